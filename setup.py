@@ -1,0 +1,51 @@
+from glob import glob
+
+from setuptools import find_packages, setup
+
+# Community builds of rclpy, for machines without ROS. Never install them beside a real ROS.
+ROS_WHEELS = [
+    "ros-jazzy-rclpy[fastrtps]==7.1.6",
+    "ros-jazzy-diagnostic-msgs==5.3.6",
+    "ros-jazzy-nav-msgs==5.3.6",
+    "ros-jazzy-sensor-msgs==5.3.6",
+    "ros-jazzy-std-srvs==5.3.6",
+    "ros-jazzy-trajectory-msgs==5.3.6",
+    "ros-jazzy-visualization-msgs==5.3.6",
+]
+WHERE_BUILT = "sys_platform == 'linux' and platform_machine == 'x86_64' and python_version < '3.14'"
+NODES = ["allocator", "controller", "pid", "plant"]
+
+setup(
+    name="pid_thrust",
+    version="0.1.0",
+    description="Describe a vehicle's thrusters in one file, and it flies.",
+    license="Apache-2.0",
+    packages=find_packages(include=["pid_thrust", "pid_thrust.*"]),
+    package_data={"pid_thrust": ["py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/pid_thrust"]),
+        ("share/pid_thrust", ["package.xml"]),
+        ("share/pid_thrust/config", glob("config/*.yaml")),
+        ("share/pid_thrust/launch", glob("launch/*.launch.py")),
+    ],
+    python_requires=">=3.10",
+    install_requires=[
+        "cvxpy>=1.5.2",
+        "daqp>=0.11",
+        "matplotlib>=3.6",
+        "numpy>=1.26",
+        "PyYAML>=5.4",
+        "scipy>=1.11",
+    ],
+    extras_require={
+        "ros": [f"{wheel}; {WHERE_BUILT}" for wheel in ROS_WHEELS],
+        "test": ["hypothesis", "mujoco>=3.1", "pytest", "pytest-xdist"],
+        "lint": ["import-linter", "mypy", "ruff", "types-PyYAML"],
+    },
+    entry_points={
+        "console_scripts": [
+            "pid-thrust = pid_thrust.cli.main:main",
+            *(f"{node} = pid_thrust.ros.{node}:main" for node in NODES),
+        ]
+    },
+)
