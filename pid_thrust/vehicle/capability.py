@@ -1,0 +1,33 @@
+"""What a vehicle can do with the thrusters that it has now."""
+
+from dataclasses import dataclass
+
+from pid_thrust.geometry import Quaternion, Vector
+from pid_thrust.signals import Array
+
+
+@dataclass(frozen=True)
+class Capability:
+    """Gains and moves are derived from this, never from what kind of vehicle it is."""
+
+    driven: tuple[int, ...]
+    """The axes, of fx to tz, that the controller commands."""
+    tilts: bool
+    """Whether it moves sideways by leaning the thrust that holds it up, or down."""
+    up_axis: int
+    up_body: Vector
+    """The body direction that is vertical at rest."""
+    upright: Quaternion
+    """Its attitude at rest, at a yaw of zero."""
+    holds_height: bool
+    spare: Array
+    """For fx to tz, what thrust is left at rest, backward and forward, as two sizes."""
+    acceleration: Array
+    """For fx to tz, the acceleration that it has both ways."""
+    lag: Array
+    """For fx to tz, the time constant of the thrusters that drive it."""
+
+    @property
+    def level_axes(self) -> list[int]:
+        """The two force axes that are horizontal at rest."""
+        return [axis for axis in range(3) if axis != self.up_axis]

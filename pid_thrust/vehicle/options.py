@@ -1,0 +1,136 @@
+"""The sections of a vehicle file that say how to run it. None is required."""
+
+from dataclasses import dataclass
+
+from pid_thrust.geometry import ZERO, Vector
+from pid_thrust.vehicle.declaration import declare, section
+from pid_thrust.vehicle.hardware import NOT_NEGATIVE, POSITIVE
+from pid_thrust.vehicle.kinds import Count, Flag, Real, Reals, Text
+
+
+@dataclass(frozen=True, kw_only=True)
+class OdometryOptions:
+    rate: float = declare(Real(0.1, 10_000.0), "How often odometry arrives, in Hz.", 100.0)
+    delay: float = declare(Real(0.0, 5.0), "How old it is by then, in s.", 0.02)
+    timeout: float = declare(
+        POSITIVE,
+        "Thrust stops after this many s without sound odometry. The default grows to three "
+        "periods of slow odometry.",
+        0.5,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommandOptions:
+    timeout: float = declare(
+        POSITIVE,
+        "A twist, a wrench, or thruster forces sent to the plant expire after this many s.",
+        0.5,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class GuidanceOptions:
+    effort: float = declare(
+        Real(above=0.0, at_most=1.0),
+        "The share of the thrust envelope that a move may plan on.",
+        0.7,
+        live=True,
+    )
+    max_speed: float | None = declare(
+        POSITIVE, "The fastest that a move is planned, in m/s.", None, live=True
+    )
+    max_turn_rate: float | None = declare(
+        POSITIVE, "The fastest that a turn is planned, in rad/s.", None, live=True
+    )
+    max_tilt: float = declare(
+        Real(above=0.0, at_most=1.4),
+        "The furthest that a vehicle tilts in order to move, in rad.",
+        0.6,
+        live=True,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class AxisGains:
+    kp: float | None = declare(NOT_NEGATIVE, "Proportional gain, in 1/s.", None, live=True)
+    ki: float | None = declare(NOT_NEGATIVE, "Integral gain, in 1/s².", None, live=True)
+    kd: float | None = declare(NOT_NEGATIVE, "Derivative gain, without unit.", None, live=True)
+    derivative_filter: float | None = declare(
+        NOT_NEGATIVE, "Time constant of the derivative's filter, in s.", None, live=True
+    )
+    integral_limit: float | None = declare(
+        NOT_NEGATIVE, "Bound on the stored integral of the error.", None, live=True
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinearGains:
+    x: AxisGains = section(AxisGains)
+    y: AxisGains = section(AxisGains)
+    z: AxisGains = section(AxisGains)
+
+    @property
+    def axes(self) -> tuple[AxisGains, ...]:
+        return (self.x, self.y, self.z)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AngularGains:
+    roll: AxisGains = section(AxisGains)
+    pitch: AxisGains = section(AxisGains)
+    yaw: AxisGains = section(AxisGains)
+
+    @property
+    def axes(self) -> tuple[AxisGains, ...]:
+        return (self.roll, self.pitch, self.yaw)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gains:
+    position: LinearGains = section(LinearGains)
+    velocity: LinearGains = section(LinearGains)
+    attitude: AngularGains = section(AngularGains)
+    rate: AngularGains = section(AngularGains)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AllocationOptions:
+    objective: str = declare(Text(("l2",)), "What to minimise when a wrench cannot be met.", "l2")
+    weights: tuple[float, ...] | None = declare(
+        Reals((6,), NOT_NEGATIVE),
+        "Multiply the errors fx fy fz tx ty tz, in N and N m. They replace the default order: "
+        "up and level, then yaw, then horizontal force.",
+        None,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlantOptions:
+    kinematic: bool = declare(
+        Flag(),
+        "A bare body that only thrust acts on: no weight, buoyancy, added mass, drag, lag, "
+        "limits, floor, current, noise or delay.",
+        False,
+    )
+    position: Vector = declare(Reals(), "Where it starts, in m.", ZERO)
+    yaw: float = declare(Real(), "Its heading at the start, in rad.", 0.0)
+    floor: float | None = declare(
+        Real(),
+        "The height of a floor, in m. By default there is none, except that the plant node "
+        "stands a vehicle that flies on one.",
+        None,
+    )
+    current: Vector = declare(Reals(), "Current or wind in the world frame, in m/s.", ZERO)
+    model_error: float = declare(
+        Real(above=-1.0), "The share by which true mass, inertia and volume exceed the file's.", 0.0
+    )
+    delay: float | None = declare(
+        Real(0.0, 5.0), "The true age of its odometry, in s. By default `odometry.delay`.", None
+    )
+    position_noise: float = declare(NOT_NEGATIVE, "Standard deviation in m.", 0.0)
+    velocity_noise: float = declare(NOT_NEGATIVE, "Standard deviation in m/s.", 0.0)
+    attitude_noise: float = declare(NOT_NEGATIVE, "Standard deviation in rad.", 0.0)
+    rate_noise: float = declare(NOT_NEGATIVE, "Standard deviation in rad/s.", 0.0)
+    seed: int = declare(Count(), "The same seed gives the same noise.", 0)
+    publish_clock: bool = declare(Flag(), "The plant node publishes its time on `/clock`.", False)

@@ -1,0 +1,39 @@
+"""The vehicle files that come with the package."""
+
+import os
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+
+from pid_thrust.errors import ConfigError, Fault
+from pid_thrust.vehicle.kinds import shown
+
+
+@cache
+def config_folder() -> Path:
+    """`config/` of a checkout, or `share/pid_thrust/config` of the prefix that we are under."""
+    package = Path(__file__).resolve().parents[1]
+    if not (package.parent / "package.xml").is_file():
+        for prefix in package.parents:
+            if (folder := prefix / "share" / "pid_thrust" / "config").is_dir():
+                return folder
+    return package.parent / "config"
+
+
+def shipped_vehicles() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(config_folder().glob("*.yaml"))}
+
+
+def locate(vehicle: str | os.PathLike[str]) -> Path:
+    """The file for a path or a shipped vehicle's name. A file of that name comes first."""
+    name, shipped = os.fspath(vehicle), shipped_vehicles()
+    path = os.path.expanduser(name)
+    if name in shipped and not os.path.isfile(path):
+        return shipped[name]
+    if os.path.exists(path):
+        return Path(path)
+    close = get_close_matches(Path(name).stem, shipped, n=1)
+    remedy = f"check the path, or name one of {', '.join(shipped)}"
+    hint = f" (did you mean {close[0]}?)" if close else ""
+    place = name if name.isprintable() and name else shown(name)
+    raise ConfigError([Fault(place, f"is neither a file nor a shipped vehicle{hint}", remedy)])
