@@ -1,0 +1,1 @@
+"""The PID family, and the cascade of them that holds a vehicle on its reference."""

@@ -1,0 +1,138 @@
+"""Vehicle control: position to velocity to force, and attitude to rate to torque."""
+
+from dataclasses import asdict
+from typing import cast
+
+from pid_thrust.control.gains import Design
+from pid_thrust.control.tilt import Tilt
+from pid_thrust.control.vector import VectorPID
+from pid_thrust.control.velocity import VelocityFiller
+from pid_thrust.geometry import (
+    ZERO,
+    Matrix,
+    Vector,
+    add,
+    apply,
+    apply_transposed,
+    cross,
+    subtract,
+    times,
+    turn_between,
+)
+from pid_thrust.signals import Motion, Reference, Wrench
+from pid_thrust.vehicle.capability import Capability
+from pid_thrust.vehicle.dynamics import Dynamics
+
+_BRAKING = 0.7
+"""An attitude error is taken out no faster than this share of the torque can stop it."""
+
+
+class Cascade:
+    """Position and velocity are in the world frame, attitude and rate in the body's.
+
+    The PIDs ask for accelerations, and the model turns those into a wrench.
+    """
+
+    def __init__(self, dynamics: Dynamics) -> None:
+        self.position, self.velocity = VectorPID(), VectorPID()
+        self.attitude, self.rate = VectorPID(), VectorPID()
+        self._dynamics = dynamics
+        self._filler = VelocityFiller()
+        self._offset = dynamics.center_of_mass if any(dynamics.center_of_mass) else None
+
+    def configure(self, able: Capability, design: Design) -> None:
+        """Take new gains or a new layout, keeping what the integrators have learnt."""
+        pairs = (
+            (self.position, self.velocity, design.travel),
+            (self.attitude, self.rate, design.turning),
+        )
+        for outer, inner, loops in pairs:
+            for i, loop in enumerate(loops):
+                outer.axes[i].configure(**asdict(loop.outer))
+                inner.axes[i].configure(**asdict(loop.inner))
+        for axis, loop in zip(self.attitude.axes, design.turning, strict=True):
+            fastest = _BRAKING * loop.acceleration / max(loop.outer.kp, 1e-9)
+            axis.output_limits = (-fastest, fastest)
+        self._tilt = Tilt(able, self._dynamics.net_weight, design.max_tilt) if able.tilts else None
+        driven = [float(axis in able.driven) for axis in range(6)]
+        self._pushes, self._turns = cast(Vector, tuple(driven[:3])), cast(Vector, tuple(driven[3:]))
+        self._goes_anywhere = able.tilts or all(self._pushes)
+        self._per_newton = cast(
+            Vector, tuple(d / m for d, m in zip(driven, self._dynamics.mass, strict=False))
+        )
+
+    def reset(self) -> None:
+        for part in (self.position, self.velocity, self.attitude, self.rate, self._filler):
+            part.reset()
+
+    def step(self, dt: float, motion: Motion, reference: Reference) -> Wrench:
+        rotation, dynamics = motion.rotation_world_body, self._dynamics
+        # Drag is fed forward at the planned speed: at the measured one, a model that overrates it
+        # would push a vehicle along by its own motion.
+        load_force, load_torque = dynamics.load(
+            rotation[6:],
+            apply_transposed(rotation, reference.planned_velocity),
+            apply_transposed(rotation, reference.planned_rate),
+        )
+        rate_ahead = apply_transposed(rotation, reference.rate)
+
+        acceleration = self._travel(dt, motion, reference, rate_ahead)
+        force = add(times(dynamics.mass, apply_transposed(rotation, acceleration)), load_force)
+        if self._tilt is None:
+            force = times(force, self._pushes)
+            error = apply_transposed(
+                rotation, turn_between(motion.orientation, reference.orientation)
+            )
+        else:
+            force, error = self._lean(self._tilt, force, motion, reference)
+
+        rate = add(self.attitude.respond(dt, times(error, self._turns), ZERO), rate_ahead)
+        angular_acceleration = self.rate.respond(
+            dt,
+            times(subtract(rate, motion.rate_body), self._turns),
+            apply_transposed(rotation, reference.angular_acceleration),
+        )
+        torque = add(apply(dynamics.inertia, angular_acceleration), load_torque)
+        return force + times(torque, self._turns)
+
+    def fell_short(self, motion: Motion, shortfall: list[float]) -> None:
+        """Tell the integrators how much of the last wrench the thrusters could not give."""
+        fx, fy, fz, tx, ty, tz = shortfall
+        linear = times((fx, fy, fz), self._per_newton)
+        angular = apply(self._dynamics.inverse_inertia, times((tx, ty, tz), self._turns))
+        if sum(map(abs, linear + angular)) > 1e-6:
+            self.velocity.fell_short(apply(motion.rotation_world_body, linear))
+            self.rate.fell_short(angular)
+
+    def _travel(
+        self, dt: float, motion: Motion, reference: Reference, rate_ahead: Vector
+    ) -> Vector:
+        """The acceleration that the centre of mass needs."""
+        rotation, velocity_body = motion.rotation_world_body, motion.velocity_body
+        if motion.unknown_velocity:
+            velocity_body = self._filler.fill(dt, motion, reference)
+        if self._offset is not None:
+            # Thrust moves the centre of mass, so the origin's swing around it is no error.
+            swing = cross(subtract(motion.rate_body, rate_ahead), self._offset)
+            velocity_body = add(velocity_body, swing)
+        error = subtract(reference.position, motion.position)
+        if not self._goes_anywhere:
+            error = self._reachable(rotation, error)
+        velocity = self.position.respond(dt, error, reference.velocity)
+        error = subtract(velocity, apply(rotation, velocity_body))
+        if not self._goes_anywhere:
+            error = self._reachable(rotation, error)
+        return self.velocity.respond(dt, error, reference.acceleration)
+
+    def _reachable(self, rotation: Matrix, error: Vector) -> Vector:
+        return apply(rotation, times(apply_transposed(rotation, error), self._pushes))
+
+    def _lean(
+        self, tilt: Tilt, force: Vector, motion: Motion, reference: Reference
+    ) -> tuple[Vector, Vector]:
+        mass, vertical = self._dynamics.mass[2], self.velocity.axes[2]
+        learnt_lift = mass * vertical.settings.ki * vertical.integral
+        force_world, (x, y, z) = tilt.limit(apply(motion.rotation_world_body, force), learnt_lift)
+        if (x, y, z) != ZERO:
+            self.velocity.fell_short((x / mass, y / mass, z / mass))
+        return tilt.steer(force_world, motion, reference)
