@@ -1,0 +1,1 @@
+"""From a wrench to a force per thruster. The only layer that imports cvxpy."""

@@ -1,0 +1,132 @@
+"""The thrust allocator."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import hypot, isfinite
+from typing import Any
+
+import numpy as np
+
+from pid_thrust.allocation.stages import Stages
+from pid_thrust.signals import LARGEST, Array, Numbers, as_number
+from pid_thrust.vehicle import layout
+from pid_thrust.vehicle.dynamics import Dynamics
+from pid_thrust.vehicle.vehicle import Vehicle
+
+
+@dataclass(frozen=True, slots=True)
+class Allocation:
+    forces: Array
+    """The command for each thruster in N, in the order of `thruster_names`."""
+    angles: Array
+    """Each thruster's steering angle; zero for a fixed one."""
+    achieved: Array
+    """The wrench that those give, health counted."""
+    shortfall: Array
+    """Requested minus achieved."""
+    optimal: bool
+    """False if the solver failed, and this is a fallback within the limits."""
+
+
+class Allocator:
+    """Finds the forces that come nearest to a wrench, and of those the ones with least effort.
+
+    By default staying up and level comes first, then yaw, then horizontal force. Six `weights`,
+    which multiply the errors in N and N m, replace that order.
+    """
+
+    def __init__(
+        self, vehicle: Vehicle, *, objective: str | None = None, weights: Numbers | None = None
+    ) -> None:
+        given = {"allocation.objective": objective, "allocation.weights": weights}
+        if overlay := {key: value for key, value in given.items() if value is not None}:
+            vehicle = vehicle.overlaid(overlay)
+        self._thrusters, self._options = vehicle.thrusters, vehicle.allocation
+        self._health = dict.fromkeys(vehicle.thruster_names, 1.0)
+        self._dynamics = Dynamics(vehicle.body, vehicle.environment)
+        self._unit = max(thruster.strength for thruster in vehicle.thrusters)
+        self._ignored: frozenset[int] = frozenset()
+        self._angles = np.zeros(len(self._thrusters))
+        self._angles.flags.writeable = False
+        self._stages = Stages(6, len(self._thrusters))
+        self._geometry = layout.wrench_matrix(self._thrusters, vehicle.body.center_of_mass)
+        self._arms = layout.arms(self._thrusters, vehicle.body.center_of_mass)
+        self._up, _ = layout.resting_up(self._thrusters, self._dynamics)
+        self._configure()
+
+    def allocate(self, wrench: Numbers) -> Allocation:
+        """`wrench` is fx fy fz tx ty tz in the body frame, about the centre of mass."""
+        request = np.array(wrench, float)
+        if request.shape == self._arms.shape and hypot(*request.tolist()) < LARGEST:
+            scaled, optimal = self._stages.solve(request)
+        else:
+            scaled, optimal = self._stages.solve(_tamed(request))
+        forces = np.minimum(np.maximum(scaled * self._units, self._low), self._high)
+        achieved = self.matrix.dot(forces)
+        return Allocation(forces, self._angles, achieved, request - achieved, optimal)
+
+    @property
+    def health(self) -> dict[str, float]:
+        return dict(self._health)
+
+    def set_health(self, name: str, health: float) -> None:
+        """From now on the thruster is taken to deliver this share, 0 to 1, of its command."""
+        if name not in self._health:
+            raise ValueError(
+                f"there is no thruster {name!r}; name one of {', '.join(self._health)}"
+            )
+        if not 0.0 <= as_number(f"the health of {name}", health) <= 1.0:
+            raise ValueError(f"the health of {name} is {health}; give a share from 0 to 1")
+        self._health[name] = float(health)
+        self._configure()
+
+    def leave_free(self, axes: Iterable[int]) -> None:
+        """Stop caring about these of fx to tz, by index, beside those that cannot be driven."""
+        self._ignored = frozenset(axes)
+        self._configure()
+
+    def envelope(self, about: Numbers = (0.0,) * 6) -> Array:
+        """For fx to tz, the least and greatest value while the other driven axes stay at `about`.
+
+        A row is zeros for an axis that is not driven, and NaN if the others cannot be held there.
+        """
+        extents, centre = np.zeros((6, 2)), np.array(about, float)
+        axes = [axis for axis in self.driven_axes if axis not in self._ignored]
+        for axis in axes:
+            others = [other for other in axes if other != axis]
+            extents[axis] = self._stages.extent(axis, others, centre)
+        return extents
+
+    def _configure(self) -> None:
+        health = np.array(list(self._health.values()))
+        alive = health > 0.0
+        self.matrix = self._geometry * health
+        self._low = np.where(alive, [thruster.min_force for thruster in self._thrusters], 0.0)
+        self._high = np.where(alive, [thruster.max_force for thruster in self._thrusters], 0.0)
+        self._units = np.full(len(health), self._unit)
+        shares = self._geometry[:, alive] / self._arms[:, None]
+        self.driven_axes = tuple(layout.driven_axes(shares, self._dynamics, self._up))
+
+        tangled = layout.tangled_axes(shares, self._dynamics, self.driven_axes)
+        if self._options.weights is None:
+            weights = 1 / self._arms
+            order = layout.priorities(self._up)
+            groups = [[a for a in group if a in self.driven_axes] for group in order] + [tangled]
+        else:
+            weights = np.array(self._options.weights)
+            groups = [[axis for axis in (*self.driven_axes, *tangled) if weights[axis]]]
+        groups = [[axis for axis in group if axis not in self._ignored] for group in groups]
+        self._stages.configure(
+            self.matrix * self._unit,
+            self._low / self._unit,
+            self._high / self._unit,
+            weights,
+            [group for group in groups if group],
+        )
+
+
+def _tamed(request: Array) -> Any:
+    """A huge request at a size that cannot overflow. Raises ValueError for a malformed one."""
+    if request.shape != (6,) or not all(map(isfinite, request)):
+        raise ValueError(f"the wrench is {request.tolist()}; give six finite numbers")
+    return request * (LARGEST / np.abs(request).max())

@@ -1,0 +1,74 @@
+"""Ask an allocator what its vehicle is capable of."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pid_thrust.allocation.allocator import Allocator
+from pid_thrust.geometry import UP, ZERO, Vector, along, scale, swing, unit
+from pid_thrust.signals import Array
+from pid_thrust.vehicle.capability import Capability
+from pid_thrust.vehicle.dynamics import Dynamics
+from pid_thrust.vehicle.layout import resting_up
+from pid_thrust.vehicle.vehicle import Vehicle
+
+_WORTH_LEANING = 0.15
+"""A vehicle tilts if it cannot push sideways with this share of its net weight, and that net
+weight is at least this share of its vertical thrust."""
+_LEAST_SHARE = 0.02
+"""An axis with nothing to spare one way is treated as having this share, to keep gains above 0."""
+
+
+def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capability:
+    """Also tells the allocator to leave free what the controller will not command."""
+    axis, sign = resting_up(vehicle.thrusters, dynamics)
+    up = along(axis, sign)
+    driven = allocator.driven_axes
+    level = _capability(vehicle, dynamics, allocator, driven, axis, up)
+
+    weight = abs(dynamics.net_weight)
+    sideways = level.spare[level.level_axes].min() if {*level.level_axes} <= {*driven} else 0.0
+    leaning = [other for other in driven if other not in level.level_axes]
+    if not (
+        {axis, *(other + 3 for other in level.level_axes)} <= {*driven}
+        and sideways < _WORTH_LEANING * weight
+        and weight > _WORTH_LEANING * level.spare[axis].max()
+    ):
+        return level
+    # Thrusters mounted a little askew do not lift quite along the body axis.
+    lift = allocator.matrix[:3] @ np.linalg.pinv(allocator.matrix[leaning])[:, leaning.index(axis)]
+    up = scale(unit(tuple(lift.tolist())), sign)
+    return replace(_capability(vehicle, dynamics, allocator, tuple(leaning), axis, up), tilts=True)
+
+
+def _capability(
+    vehicle: Vehicle,
+    dynamics: Dynamics,
+    allocator: Allocator,
+    driven: tuple[int, ...],
+    up_axis: int,
+    up: Vector,
+) -> Capability:
+    allocator.leave_free(axis for axis in range(6) if axis not in driven)
+    trim = np.concatenate(dynamics.load(up, ZERO, ZERO))
+    margins = (allocator.envelope(trim) - trim[:, None]) * [-1.0, 1.0]
+    reach = np.abs(allocator.matrix) @ [thruster.strength for thruster in vehicle.thrusters]
+    spare = np.fmax(margins, _LEAST_SHARE * reach[:, None] + 1e-12)
+    return Capability(
+        driven=driven,
+        tilts=False,
+        up_axis=up_axis,
+        up_body=up,
+        upright=swing(up, UP),
+        holds_height=bool(up_axis in driven and margins[up_axis].min() > 0.0),
+        spare=spare,
+        acceleration=spare.min(axis=1) / dynamics.per_axis,
+        lag=_lags(vehicle, allocator.matrix),
+    )
+
+
+def _lags(vehicle: Vehicle, matrix: Array) -> Array:
+    """Least effort shares an axis among the thrusters by the square of their effect on it."""
+    shares = matrix**2 + 1e-30
+    lags: Array = shares @ [t.time_constant for t in vehicle.thrusters] / shares.sum(axis=1)
+    return lags
