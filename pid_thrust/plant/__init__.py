@@ -1,0 +1,1 @@
+"""A simulated vehicle: forces in, odometry out."""
