@@ -1,0 +1,43 @@
+"""Describe a vehicle's thrusters in one file, and it flies."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from pid_thrust.control.on_off import OnOff
+from pid_thrust.control.pid import PID, AnglePID
+from pid_thrust.control.vector import AttitudePID, VectorPID
+from pid_thrust.errors import ConfigError
+from pid_thrust.plant.plant import Plant
+from pid_thrust.signals import State
+from pid_thrust.vehicle.vehicle import Vehicle
+
+if TYPE_CHECKING:
+    from pid_thrust.allocation.allocator import Allocator
+    from pid_thrust.autopilot import Autopilot
+
+__all__ = [
+    "PID",
+    "Allocator",
+    "AnglePID",
+    "AttitudePID",
+    "Autopilot",
+    "ConfigError",
+    "OnOff",
+    "Plant",
+    "State",
+    "VectorPID",
+    "Vehicle",
+]
+
+# These bring in cvxpy, which takes a second that a PID or a check of a file should not wait for.
+_ON_DEMAND = {"Allocator": "pid_thrust.allocation.allocator", "Autopilot": "pid_thrust.autopilot"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_DEMAND:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_ON_DEMAND[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,243 @@
+"""One step of the whole loop: state in, forces out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import inf
+from typing import Any, Literal
+
+import numpy as np
+
+from pid_thrust.allocation.allocator import Allocator
+from pid_thrust.allocation.assess import assess
+from pid_thrust.control.cascade import Cascade
+from pid_thrust.control.gains import design
+from pid_thrust.geometry import Vector, apply_transposed
+from pid_thrust.guidance.guide import Guide
+from pid_thrust.guidance.pace import travel_pace, turning_pace
+from pid_thrust.modes.watch import Watch
+from pid_thrust.signals import (
+    Array,
+    Motion,
+    Numbers,
+    State,
+    Wrench,
+    as_number,
+    as_quaternion,
+    as_vector,
+)
+from pid_thrust.vehicle.dynamics import Dynamics
+from pid_thrust.vehicle.vehicle import Vehicle
+
+Frame = Literal["body", "world"]
+
+DISARMED, AUTONOMOUS, FAILSAFE = "disarmed", "autonomous", "failsafe"
+_NO_WRENCH: Wrench = (0.0,) * 6
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    forces: Array
+    """In N, in the order of `thruster_names`."""
+    angles: Array
+    """Each thruster's steering angle; zero for a fixed one."""
+    requested: Array
+    """The wrench that control asked for, about the centre of mass."""
+    achieved: Array
+    """The wrench that the forces give."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    accepted: bool
+    reason: str
+
+
+class Autopilot:
+    """Holds a vehicle on its target. It starts disarmed, and then sends zero.
+
+    `rate` is how often, in Hz, `step` will be given a state; by default `odometry.rate`.
+    """
+
+    def __init__(self, vehicle: Vehicle, rate: float | None = None) -> None:
+        self._loaded = vehicle if rate is None else vehicle.overlaid({"odometry.rate": rate})
+        self._tuned: dict[str, Any] = {}
+        self.vehicle = self._loaded
+        self.mode = DISARMED
+        self.reason = "it was never armed"
+        """Why it is disarmed or in failsafe."""
+        self._arming = False
+        self._wrench = _NO_WRENCH
+        self._push: tuple[Vector, Vector, Frame] | None = None
+        self._expiry = inf
+        self._angles = np.array([thruster.rest_angle for thruster in vehicle.thrusters])
+
+        self._dynamics = Dynamics(vehicle.body, vehicle.environment)
+        self._watch = Watch(1 / self.vehicle.odometry.rate, self.vehicle.odometry.timeout)
+        self._guide = Guide(vehicle.body.planar, weightless=not self._dynamics.weight)
+        self._cascade = Cascade(self._dynamics)
+        self._allocator = Allocator(vehicle)
+        self._able = assess(vehicle, self._dynamics, self._allocator)
+        self._derive()
+
+    def step(self, t: float, state: State | None) -> Command:
+        """`t` is now, in seconds. None, or a state that is not sound, counts as no news."""
+        motion = self._watch.judge(t, state)
+        self._supervise(motion)
+        if self.mode != AUTONOMOUS:
+            return self._idle()
+        if motion is not None and self._push is not None:
+            self._wrench = _in_body(*self._push, motion)
+        elif motion is not None:
+            reference = self._guide.step(self._watch.dt, motion)
+            self._wrench = self._cascade.step(self._watch.dt, motion, reference)
+        allocation = self._allocator.allocate(self._wrench)
+        if motion is not None:
+            self._cascade.fell_short(motion, allocation.shortfall.tolist())
+        achieved, self._angles = allocation.achieved, allocation.angles
+        return Command(allocation.forces, self._angles, achieved + allocation.shortfall, achieved)
+
+    def arm(self) -> Answer:
+        """Start holding where it is, or going to a target given since it was last disarmed.
+
+        Before the first step this is a request, which that step decides.
+        """
+        if self.mode == DISARMED and not self._watch.started and not self._unfit():
+            self._arming = True
+            return Answer(True, "it arms at the first step, if that brings a sound state")
+        if self.mode == DISARMED:
+            if reason := self._unfit() or self._blind():
+                self.reason = reason
+                return Answer(False, reason)
+            self._cascade.reset()
+            self._guide.pause()
+            self.mode, self.reason, self._wrench = AUTONOMOUS, "", _NO_WRENCH
+        return Answer(True, "armed")
+
+    def disarm(self) -> None:
+        """Send zero from now on, and forget the target."""
+        self.mode, self.reason = DISARMED, "it was told to disarm"
+        self._arming, self._push, self._expiry = False, None, inf
+        self._guide.forget()
+        self._guide.pause()
+
+    def set_target(
+        self,
+        *,
+        position: Numbers | None = None,
+        yaw: float | None = None,
+        orientation: Numbers | None = None,
+        velocity: Numbers | None = None,
+    ) -> None:
+        """Go there, in the world frame, and stay. What is left out keeps its last target.
+
+        `yaw` means level at that heading. `velocity` alone replaces the position target; with
+        `position`, it is the speed at which that target moves. A bad value raises ValueError.
+        """
+        if yaw is not None and orientation is not None:
+            raise ValueError("both yaw and orientation were given; give one of the two")
+        attitude = None if orientation is None else as_quaternion("orientation", orientation)
+        target = (
+            None if position is None else as_vector("position", position),
+            attitude if yaw is None else self._guide.facing(as_number("yaw", yaw)),
+            None if velocity is None else as_vector("velocity", velocity),
+        )
+        self._release()
+        self._guide.aim(*target)
+
+    def set_twist(self, linear: Numbers, angular: Numbers, frame: Frame = "body") -> None:
+        """Move at this velocity and rate for `commands.timeout` seconds, then stop and hold."""
+        twist = (
+            as_vector("linear", linear),
+            as_vector("angular", angular),
+            _frame(frame) == "body",
+        )
+        self._release()
+        self._guide.drive(*twist)
+        self._expiry = self._watch.now + self.vehicle.commands.timeout
+
+    def set_wrench(self, force: Numbers, torque: Numbers, frame: Frame = "body") -> None:
+        """Give this wrench, about the centre of mass and with no feedback. It expires likewise."""
+        self._push = (as_vector("force", force), as_vector("torque", torque), _frame(frame))
+        self._guide.forget()
+        self._guide.pause(braking=True)
+        self._expiry = self._watch.now + self.vehicle.commands.timeout
+
+    @property
+    def health(self) -> dict[str, float]:
+        return self._allocator.health
+
+    def set_health(self, name: str, health: float) -> None:
+        """Fly on as if the thruster delivered this share, 0 to 1, of its command."""
+        self._allocator.set_health(name, health)
+        self._able = assess(self.vehicle, self._dynamics, self._allocator)
+        self._derive()
+
+    @property
+    def gains(self) -> dict[str, float]:
+        """Every gain in use, by its key in the vehicle file."""
+        return self._design.values()
+
+    def tune(self, changes: Mapping[str, Any]) -> None:
+        """Change gains or guidance limits in flight, by dotted key. Raises ConfigError."""
+        self.vehicle = self._loaded.tuned(self._tuned | dict(changes))
+        self._tuned.update(changes)
+        self._derive()
+
+    @property
+    def dropped(self) -> str:
+        """Why the last state was not used; empty if it was."""
+        return self._watch.problem
+
+    def _derive(self) -> None:
+        self._design = design(self.vehicle, self._dynamics, self._able)
+        self._cascade.configure(self._able, self._design)
+        basis = (self.vehicle.guidance, self._dynamics, self._able, self._design)
+        self._guide.configure(self._able, travel_pace(*basis), turning_pace(*basis))
+
+    def _supervise(self, motion: Motion | None) -> None:
+        watch = self._watch
+        if self._arming:
+            self._arming = False
+            self.arm()
+        if watch.now > self._expiry:
+            self._release()
+        if motion is None:
+            if self.mode == AUTONOMOUS and watch.stale:
+                self.mode, self.reason = FAILSAFE, self._blind()
+        elif watch.resumed and self.mode != DISARMED:
+            self.mode, self.reason = AUTONOMOUS, ""
+            self._guide.pause()
+
+    def _release(self) -> None:
+        if self._push is not None:
+            self._wrench = _NO_WRENCH
+        self._push, self._expiry = None, inf
+        self._guide.release()
+
+    def _idle(self) -> Command:
+        return Command(np.zeros(len(self._angles)), self._angles, np.zeros(6), np.zeros(6))
+
+    def _blind(self) -> str:
+        if not self._watch.stale:
+            return ""
+        return "there is no odometry" + (f" that is sound: {self.dropped}" if self.dropped else "")
+
+    def _unfit(self) -> str:
+        if self._dynamics.flies and not self._able.holds_height:
+            return (
+                f"its thrusters cannot hold up its {self._dynamics.net_weight:.3g} N and stay level"
+            )
+        return ""
+
+
+def _frame(frame: Frame) -> Frame:
+    if frame not in ("body", "world"):
+        raise ValueError(f"frame is {frame!r}; give 'body' or 'world'")
+    return frame
+
+
+def _in_body(force: Vector, torque: Vector, frame: Frame, motion: Motion) -> Wrench:
+    if frame == "body":
+        return force + torque
+    rotation = motion.rotation_world_body
+    return apply_transposed(rotation, force) + apply_transposed(rotation, torque)

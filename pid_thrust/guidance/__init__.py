@@ -1,0 +1,1 @@
+"""From a target, however far, to a reference that the vehicle can follow."""
