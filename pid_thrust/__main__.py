@@ -1,0 +1,5 @@
+import sys
+
+from pid_thrust.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The `pid-thrust` command. Each module is one subcommand."""

@@ -1,0 +1,79 @@
+"""What the subcommands share."""
+
+import argparse
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pid_thrust.signals import LARGEST
+from pid_thrust.vehicle.vehicle import Vehicle
+
+
+@dataclass(frozen=True)
+class Result:
+    """A command's answer, for people and for programs."""
+
+    text: str
+    data: dict[str, Any]
+    status: int = 0
+
+
+class Failure(Exception):
+    """The command could not do its job, for a reason that the user can mend."""
+
+
+def add_vehicle(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a vehicle file, or a shipped vehicle's name")
+    parser.add_argument(
+        "--params",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a further parameter file, whose keys win; may be repeated",
+    )
+
+
+def load_vehicle(arguments: argparse.Namespace, node: str | None = None) -> Vehicle:
+    return Vehicle.load(arguments.file, *arguments.params, node=node)
+
+
+def number(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not abs(value) < LARGEST:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a finite number, such as -1.5")
+    return value
+
+
+def positive(text: str) -> float:
+    if (value := number(text)) <= 0.0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not above 0")
+    return value
+
+
+def output_path(text: str) -> Path:
+    """Checked before the work is done, so that none of it is lost."""
+    path = Path(text).expanduser()
+    if path.is_dir() or not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a file in a folder that exists")
+    return path
+
+
+def picture_path(text: str) -> Path:
+    if Path(text).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise argparse.ArgumentTypeError(f"{text!r} does not end in .png, .svg or .pdf")
+    return output_path(text)
+
+
+def table(rows: Iterable[Sequence[str]]) -> str:
+    """Columns lined up: the first to the left, the rest to the right."""
+    rows = list(rows)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
+        for row in rows
+    )

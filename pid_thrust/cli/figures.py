@@ -1,0 +1,26 @@
+"""A flight's figures, as a table."""
+
+from collections.abc import Sequence
+from math import degrees
+
+from pid_thrust.cli.common import table
+from pid_thrust.geometry import yaw_of
+from pid_thrust.sim.flight import Leg
+from pid_thrust.sim.metrics import Figures
+
+
+def figures_table(legs: Sequence[Leg], figures: Sequence[Figures]) -> str:
+    rows = [("target", "settled in", "overshoot", "error", "yaw error", "peak thrust")]
+    for leg, figure in zip(legs, figures, strict=False):
+        x, y, z = leg.target.position
+        rows.append(
+            (
+                f"({x:g}, {y:g}, {z:g}) m, {degrees(yaw_of(leg.target.orientation)):.0f}°",
+                "never" if figure.settling_time is None else f"{figure.settling_time:.1f} s",
+                f"{figure.overshoot:.1%}",
+                f"{1000 * figure.position_error:.1f} mm",
+                f"{degrees(figure.yaw_error):.2f}°",
+                f"{figure.peak_thrust:.0%}",
+            )
+        )
+    return table(rows)

@@ -1,0 +1,65 @@
+"""A picture of a flight."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from pid_thrust.geometry import yaw_of
+from pid_thrust.sim.flight import Flight
+
+_MOST_IN_LEGEND = 12
+
+
+def plot_flight(flight: Flight, title: str, path: Path) -> None:
+    figure = Figure(figsize=(12, 5.4), layout="constrained")
+    figure.suptitle(title, parse_math=False)
+    panels = figure.subplot_mosaic("MP;MY;MF", width_ratios=[2, 3])
+    times = flight.times
+    starts = [*(leg.start for leg in flight.legs), times[-1]]
+    targets = [leg.target for leg in (*flight.legs, flight.legs[-1])]
+    goals = np.array([target.position for target in targets])
+    yaws = np.unwrap([yaw_of(q) for q in flight.orientations.tolist()])
+
+    _from_above(panels["M"], flight, yaws)
+    panels["M"].plot(*goals[:, :2].T, "o", color="C3", fillstyle="none", ms=11, label="targets")
+    panels["M"].legend(loc="best", fontsize="small")
+
+    for i, name in enumerate("xyz"):
+        panels["P"].plot(times, flight.positions[:, i], color=f"C{i}", label=name)
+        panels["P"].step(starts, goals[:, i], "--", where="post", color=f"C{i}", lw=0.8)
+    panels["P"].set(ylabel="position (m)", title="dashed: target")
+
+    # Draw each target on the turn of the circle where the leg ended.
+    ended = np.interp([*starts[1:], times[-1]], times, yaws)
+    wanted = np.array([yaw_of(target.orientation) for target in targets])
+    wanted += 2 * np.pi * np.round((ended - wanted) / (2 * np.pi))
+    panels["Y"].plot(times, np.degrees(yaws), color="C4")
+    panels["Y"].step(starts, np.degrees(wanted), "--", where="post", color="C4", lw=0.8)
+    panels["Y"].set(ylabel="yaw (°)")
+
+    lines = panels["F"].plot(times, flight.forces, lw=0.7)
+    panels["F"].set(ylabel="thrust (N)", xlabel="time (s)")
+    beside: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1.0, 0.5), "frameon": False}
+    panels["P"].legend(**beside)
+    if len(lines) <= _MOST_IN_LEGEND:
+        names = [f" {name}" for name in flight.vehicle.thruster_names]  # A leading _ would hide it.
+        panels["F"].legend(lines, names, fontsize="x-small", **beside)
+    for key in "PYF":
+        panels[key].margins(x=0)
+        panels[key].grid(alpha=0.3)
+    figure.savefig(path, dpi=100)
+
+
+def _from_above(axes: Axes, flight: Flight, yaws: np.ndarray) -> None:
+    x, y, _ = flight.positions.T
+    axes.plot(x, y, color="C0", label="path")
+    some = slice(None, None, max(len(x) // 40, 1))
+    arrows = (x[some], y[some], np.cos(yaws[some]), np.sin(yaws[some]))
+    axes.quiver(*arrows, color="0.45", width=0.004, scale=16, label="heading")
+    axes.set(xlabel="x (m)", ylabel="y (m)", title="from above")
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.margins(0.15)
+    axes.grid(alpha=0.3)

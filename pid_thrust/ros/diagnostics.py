@@ -1,0 +1,43 @@
+"""A node's line on `/diagnostics`."""
+
+import time
+from collections.abc import Mapping
+from math import inf
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from pid_thrust.ros.node import RELIABLE
+
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+
+
+class Diagnostics:
+    """Publishes once a second, and at once when the level or the message changes."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
+        self._last: tuple[bytes, str] | None = None
+        self._sent = -inf
+
+    def report(self, level: bytes, message: str, values: Mapping[str, object]) -> None:
+        if (level, message) == self._last and time.monotonic() - self._sent < 1.0:
+            return
+        self._last, self._sent = (level, message), time.monotonic()
+        status = DiagnosticStatus(
+            level=level,
+            name=self._node.get_fully_qualified_name(),
+            message=message,
+            hardware_id=self._node.get_namespace(),
+            values=[KeyValue(key=key, value=_text(value)) for key, value in values.items()],
+        )
+        array = DiagnosticArray(status=[status])
+        array.header.stamp = self._node.get_clock().now().to_msg()
+        self._publisher.publish(array)
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return "unknown"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

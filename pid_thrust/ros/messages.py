@@ -1,0 +1,58 @@
+"""ROS messages to and from plain values."""
+
+from typing import Any
+
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Wrench as WrenchMessage
+from nav_msgs.msg import Odometry
+
+from pid_thrust.geometry import Quaternion, Vector, add, cross, subtract
+from pid_thrust.signals import Numbers, State, as_vector
+
+
+def xyz(message: Any) -> Vector:
+    return (message.x, message.y, message.z)
+
+
+def xyzw(message: Any) -> Quaternion:
+    return (message.x, message.y, message.z, message.w)
+
+
+def fill(message: Any, values: Numbers) -> None:
+    """Set x, y, z and, if there is a fourth value, w."""
+    for name, value in zip("xyzw", values, strict=False):
+        setattr(message, name, float(value))
+
+
+def seconds(stamp: Time) -> float:
+    return float(stamp.sec + stamp.nanosec * 1e-9)
+
+
+def stamp_of(nanoseconds: int) -> Time:
+    sec, nanosec = divmod(max(nanoseconds, 0), 10**9)
+    return Time(sec=sec, nanosec=nanosec)
+
+
+def state_of(odometry: Odometry) -> State:
+    pose, twist = odometry.pose.pose, odometry.twist.twist
+    return State(xyz(pose.position), xyzw(pose.orientation), xyz(twist.linear), xyz(twist.angular))
+
+
+def fill_odometry(odometry: Odometry, state: State) -> None:
+    fill(odometry.pose.pose.position, state.position)
+    fill(odometry.pose.pose.orientation, state.orientation)
+    fill(odometry.twist.twist.linear, state.linear_velocity)
+    fill(odometry.twist.twist.angular, state.angular_velocity)
+
+
+def wrench_about(center: Vector, message: WrenchMessage) -> tuple[Vector, Vector]:
+    """A topic's wrench, about the body frame's origin, as force and torque about `center`."""
+    force, torque = as_vector("force", xyz(message.force)), as_vector("torque", xyz(message.torque))
+    return force, subtract(torque, cross(center, force))
+
+
+def fill_wrench(message: WrenchMessage, center: Vector, wrench: list[float]) -> None:
+    """The reverse of `wrench_about`."""
+    fx, fy, fz, tx, ty, tz = wrench
+    fill(message.force, (fx, fy, fz))
+    fill(message.torque, add((tx, ty, tz), cross(center, (fx, fy, fz))))

@@ -1,0 +1,123 @@
+"""What all the nodes share: their time, their QoS, and how they start and stop."""
+
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from math import inf
+from typing import Any
+
+import rclpy
+from rclpy.clock import Clock, ClockType
+from rclpy.duration import Duration
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+
+from pid_thrust.errors import ConfigError
+
+RELIABLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
+STREAM = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""For inputs that keep coming. It matches reliable and best-effort publishers alike."""
+
+_REPEAT_WARNING_AFTER = 5.0
+
+
+class BaseNode(Node):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, automatically_declare_parameters_from_overrides=True)
+        self.patience = 0.5
+        """How long, by the steady clock, ROS time may stand still before `now` moves without it."""
+        self._ros_time, self._advanced_at = 0, time.monotonic()
+        self._stalled = False
+        self._now = 0.0
+        self._warned: dict[str, float] = {}
+
+    def now(self) -> float:
+        """Seconds of ROS time that have passed. It runs on through a stalled or restarted clock."""
+        ros_time, steady = self.get_clock().now().nanoseconds, time.monotonic()
+        if ros_time != self._ros_time:
+            if self._ros_time and ros_time > self._ros_time:
+                self._now += (ros_time - self._ros_time) * 1e-9
+            self._ros_time, self._advanced_at, self._stalled = ros_time, steady, False
+        elif self._stalled or steady - self._advanced_at > self.patience:
+            self._now += steady - self._advanced_at
+            self._advanced_at, self._stalled = steady, True
+        return self._now
+
+    def every(self, period: float, callback: Callable[[], None]) -> None:
+        """A timer on the steady clock, which fires whatever `/clock` does."""
+        self.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def warn(self, subject: str, text: str, every: float = _REPEAT_WARNING_AFTER) -> None:
+        """A warning, throttled by its subject."""
+        if time.monotonic() - self._warned.get(subject, -inf) > every:
+            self._warned[subject] = time.monotonic()
+            self.get_logger().warning(text)
+
+    def listen(
+        self, kind: type, topic: str, callback: Callable[[Any], None], qos: QoSProfile = STREAM
+    ) -> None:
+        """Subscribe. A message for which `callback` raises ValueError is dropped with a warning."""
+
+        def guarded(message: Any) -> None:
+            with self.dropping(topic):
+                callback(message)
+
+        self.create_subscription(kind, topic, guarded, qos)
+
+    @contextmanager
+    def dropping(self, topic: str) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            self.warn(topic, f"dropped a message on {topic}: {error}")
+
+    def stop(self) -> None:
+        """Called once, last, while publishing still works."""
+
+    def flush(self) -> None:
+        """Give what was just published the time to arrive."""
+        deadline = time.monotonic() + 0.5
+        for publisher in self.publishers:
+            publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0.001)))
+
+
+def run(make_node: Callable[[Sequence[str]], BaseNode]) -> int:
+    """Run a node until it is signalled. Returns the exit status.
+
+    rclpy's own signal handlers shut ROS down at once, and then no last zero could be sent.
+    """
+    stopping: list[int] = []
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda number, _: stopping.append(number))
+    try:
+        rclpy.init(args=sys.argv, signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        hint = "Files given as -p vehicle:=FILE or -p params:=FILE do not go through ROS's parser."
+        print(f"ROS refused the arguments: {error}\n{hint}", file=sys.stderr)
+        return 2
+    try:
+        _spin(make_node(sys.argv), stopping)
+    except ConfigError as error:
+        print(error, file=sys.stderr)
+        return 2
+    finally:
+        rclpy.try_shutdown()
+    return 0
+
+
+def _spin(node: BaseNode, stopping: list[int]) -> None:
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
+        while not stopping:
+            executor.spin_once()  # Every node has a timer, so this returns.
+    finally:
+        node.stop()
+        node.flush()
+        executor.shutdown()
+        node.destroy_node()

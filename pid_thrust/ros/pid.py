@@ -1,0 +1,82 @@
+"""The pid node: one loop on plain numbers."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from std_msgs.msg import Float64
+
+from pid_thrust.control.pid import PID, AnglePID
+from pid_thrust.ros.node import RELIABLE, BaseNode, run
+from pid_thrust.ros.parameters import declare, documents
+from pid_thrust.signals import as_number
+from pid_thrust.vehicle.declaration import parameters_of, values_of
+from pid_thrust.vehicle.sheet import Source
+from pid_thrust.vehicle.single_loop import SingleLoop
+
+
+class PidNode(BaseNode):
+    def __init__(self, argv: Sequence[str]) -> None:
+        super().__init__("pid")
+        self._sources, self._changes = documents(self, argv), dict[str, Any]()
+        self._loop = SingleLoop.load(self._sources, self.get_fully_qualified_name())
+        self._pid = AnglePID() if self._loop.angle else PID()
+        self._tune({})
+        declare(self, parameters_of(SingleLoop), values_of(self._loop), self._tune)
+        if not (self._loop.kp or self._loop.ki or self._loop.kd):
+            self.get_logger().warning("kp, ki and kd are all 0; set them, or nothing is controlled")
+        self._target: float | None = None
+        self._heard: float | None = None
+
+        self._output = self.create_publisher(Float64, "output", RELIABLE)
+        self.listen(Float64, "measured", self._on_measured)
+        self.listen(Float64, "target", self._on_target, RELIABLE)
+        self.every(0.05, self._on_timer)
+
+    def stop(self) -> None:
+        self._output.publish(Float64(data=0.0))
+
+    def _tune(self, changes: dict[str, Any]) -> None:
+        sources: list[Source] = [*self._sources, self._changes | changes]
+        self._loop = loop = SingleLoop.load(sources, self.get_fully_qualified_name())
+        self._changes |= changes
+        self.patience = loop.timeout
+        self._pid.configure(
+            kp=loop.kp,
+            ki=loop.ki,
+            kd=loop.kd,
+            output_limits=(loop.output_min, loop.output_max),
+            integral_limit=loop.integral_limit,
+            leak_time=loop.leak_time,
+            derivative_filter=loop.derivative_filter,
+            derivative_on=loop.derivative_on,
+        )
+
+    def _on_target(self, message: Float64) -> None:
+        self._target = as_number("target", message.data)
+
+    def _on_measured(self, message: Float64) -> None:
+        if self._target is None:
+            return
+        now = self.now()
+        dt = 0.0 if self._heard is None else now - self._heard
+        output = self._pid.update(
+            dt, message.data, self._target, feed_forward=self._loop.feed_forward
+        )
+        self._heard = now
+        self._output.publish(Float64(data=output))
+
+    def _on_timer(self) -> None:
+        if self._heard is not None and self.now() - self._heard > self._loop.timeout:
+            self.warn("timeout", f"no measurement for {self._loop.timeout:g} s (`timeout`); sent 0")
+            self._heard = None
+            self._pid.reset()
+            self.stop()
+
+
+def main() -> int:
+    return run(PidNode)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,104 @@
+"""The topics on which thrusters are commanded."""
+
+from array import array
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import TransformStamped, WrenchStamped
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import Float64MultiArray
+
+from pid_thrust.geometry import FORWARD, about, compose, swing
+from pid_thrust.ros.frames import Frames, namespaced
+from pid_thrust.ros.messages import fill, fill_wrench
+from pid_thrust.ros.node import RELIABLE
+from pid_thrust.signals import Array
+from pid_thrust.vehicle.hardware import Thruster
+from pid_thrust.vehicle.vehicle import Vehicle
+
+try:
+    from tf2_msgs.msg import TFMessage
+except ImportError:
+    TFMessage = None
+
+
+class ThrusterTopics:
+    """The arrays go out first, and a stamped message is only made if someone listens to it."""
+
+    def __init__(self, node: Node, vehicle: Vehicle, frames: Frames) -> None:
+        self._node, self._vehicle, self._frames = node, vehicle, frames
+        self._forces = node.create_publisher(Float64MultiArray, "thrusters/forces", RELIABLE)
+        self._angles = node.create_publisher(Float64MultiArray, "thrusters/angles", RELIABLE)
+        self._array = Float64MultiArray()
+        self._each = []
+        for name in vehicle.thruster_names:
+            message = WrenchStamped()
+            message.header.frame_id = namespaced(node, f"thrusters/{name}")
+            topic = f"thrusters/{name}/wrench"
+            self._each.append((node.create_publisher(WrenchStamped, topic, RELIABLE), message))
+        self._totals = [
+            (node.create_publisher(WrenchStamped, f"wrench/{name}", RELIABLE), WrenchStamped())
+            for name in ("requested", "achieved")
+        ]
+        self._last_angles = np.array([thruster.rest_angle for thruster in vehicle.thrusters])
+        self._announced_under: str | None = None
+        if TFMessage is not None:
+            latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+            self._fixed = node.create_publisher(TFMessage, "/tf_static", latched)
+            self._moving = node.create_publisher(TFMessage, "/tf", QoSProfile(depth=10))
+
+    def publish(self, forces: Array, angles: Array, requested: Array, achieved: Array) -> None:
+        for publisher, values in ((self._forces, forces), (self._angles, angles)):
+            self._array.data = array("d", values.tobytes())
+            publisher.publish(self._array)
+        self._last_angles = angles
+        stamp = self._node.get_clock().now().to_msg()
+        for (publisher, message), force, thruster in zip(
+            self._each, forces.tolist(), self._vehicle.thrusters, strict=True
+        ):
+            if publisher.get_subscription_count():
+                message.header.stamp = stamp
+                message.wrench.force.x = force
+                message.wrench.torque.x = force * thruster.torque_per_force
+                publisher.publish(message)
+        for (publisher, message), wrench in zip(self._totals, (requested, achieved), strict=True):
+            if publisher.get_subscription_count():
+                message.header.stamp, message.header.frame_id = stamp, self._frames.body
+                fill_wrench(message.wrench, self._vehicle.body.center_of_mass, wrench.tolist())
+                publisher.publish(message)
+        if TFMessage is not None:
+            self._announce(stamp)
+
+    def publish_zero(self) -> None:
+        """No thrust, with steerable thrusters left where they point."""
+        self.publish(np.zeros(len(self._each)), self._last_angles, np.zeros(6), np.zeros(6))
+
+    def _announce(self, stamp: Time) -> None:
+        if self._announced_under != self._frames.body:
+            self._announced_under = self._frames.body
+            self._fixed.publish(TFMessage(transforms=self._transforms(stamp, steered=False)))
+        if moving := self._transforms(stamp, steered=True):
+            self._moving.publish(TFMessage(transforms=moving))
+
+    def _transforms(self, stamp: Time, steered: bool) -> list[TransformStamped]:
+        rows = zip(self._vehicle.thrusters, self._last_angles, self._each, strict=True)
+        return [
+            transform_of(thruster, angle, self._frames.body, message.header.frame_id, stamp)
+            for thruster, angle, (_, message) in rows
+            if (thruster.steering is not None) == steered
+        ]
+
+
+def transform_of(
+    thruster: Thruster, angle: float, parent: str, child: str, stamp: Time
+) -> TransformStamped:
+    """The thruster's own frame, whose x axis is along its force."""
+    rotation = swing(FORWARD, thruster.direction)
+    if thruster.steering is not None:
+        rotation = compose(about(thruster.steering.axis, angle), rotation)
+    message = TransformStamped(child_frame_id=child)
+    message.header.stamp, message.header.frame_id = stamp, parent
+    fill(message.transform.translation, thruster.position)
+    fill(message.transform.rotation, rotation)
+    return message

@@ -1,0 +1,66 @@
+"""How well each leg of a flight went."""
+
+from dataclasses import dataclass
+from math import dist, hypot, radians
+
+import numpy as np
+
+from pid_thrust.geometry import heading_between, turn_between
+from pid_thrust.signals import Motion, State
+from pid_thrust.sim.flight import Flight, Target
+
+NEAR = 0.02
+ALIGNED = radians(1.0)
+
+
+@dataclass(frozen=True)
+class Figures:
+    position_error: float
+    """In m, at the end."""
+    yaw_error: float
+    """In rad, at the end."""
+    overshoot: float
+    """How far it went past the target, as a share of the move."""
+    settling_time: float | None
+    """In s, until it was within 2 cm and 1° for good; None if it never was."""
+    peak_thrust: float
+    """The largest share of its limit that any thruster was asked for."""
+
+
+def errors(state: State, target: Target) -> tuple[float, float]:
+    """The distance and the angle to go."""
+    motion = Motion.of(state)
+    turn = turn_between(motion.orientation, target.orientation)
+    return dist(motion.position, target.position), hypot(*turn)
+
+
+def figures(flight: Flight) -> list[Figures]:
+    """One for each leg."""
+    starts = np.searchsorted(flight.times, [leg.start for leg in flight.legs]).tolist()
+    ends = [*starts[1:], len(flight.times)]
+    return [
+        _of_leg(flight, leg.target, slice(start, end))
+        for leg, start, end in zip(flight.legs, starts, ends, strict=True)
+        if end > start
+    ]
+
+
+def _of_leg(flight: Flight, target: Target, rows: slice) -> Figures:
+    times, offsets = flight.times[rows], flight.positions[rows] - target.position
+    distances = np.linalg.norm(offsets, axis=1)
+    yaws = np.abs(
+        [heading_between(q, target.orientation) for q in flight.orientations[rows].tolist()]
+    )
+    (away,) = np.nonzero((distances > NEAR) | (yaws > ALIGNED))
+    settled = away[-1] + 1 if len(away) else 0
+    past = (offsets @ -offsets[0]).max() / distances[0] ** 2 if distances[0] > NEAR else 0.0
+    forces = flight.forces[rows]
+    low, high = np.array([(t.min_force, t.max_force) for t in flight.vehicle.thrusters]).T
+    limits = np.abs(np.where(forces < 0.0, low, high))
+    return Figures(
+        position_error=float(distances[-1]),
+        yaw_error=float(yaws[-1]),
+        overshoot=max(float(past), 0.0),
+        settling_time=float(times[settled] - times[0]) if settled < len(times) else None,
+        peak_thrust=float((np.abs(forces) / np.maximum(limits, 1e-12)).max()),
+    )
