@@ -6,6 +6,7 @@ of `get_problem_data` give the whole map, and cvxpy is not needed again.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from scipy import sparse
 
 from pid_thrust.signals import Array
 
-_DENSE_UP_TO = 10_000
+_DENSE_UP_TO = 30_000
 """Below this many entries a dense product beats the overhead of a sparse one."""
 
 
@@ -59,16 +60,36 @@ class AffineMap:
         slopes.eliminate_zeros()
         return AffineMap(base, slopes)
 
-    def writer(self, parameters: Array, data: Array) -> Callable[[], object]:
-        """The quickest call that brings `data` up to date. `parameters` ends in an extra 1."""
-        data[:] = self.base
-        rows = np.flatnonzero(self.varies())
-        matrix = sparse.hstack([self.slopes, self.base[:, None]], format="csr")
-        if matrix.shape[0] * matrix.shape[1] <= _DENSE_UP_TO:
-            product = matrix.toarray().dot
-            return lambda: product(parameters, data)
-        varying = matrix[rows]
-        return lambda: data.put(rows, varying @ parameters)
+    def typical(self) -> Array:
+        """The size of each entry, where the parameters are about 1."""
+        return np.abs(self.base) + abs(self.slopes) @ np.ones(self.slopes.shape[1])
+
+
+class Writer:
+    """Keeps `data` up to date with `parameters`, an array that ends in an extra 1.
+
+    `write` takes in only the parameters from `first_quick` on. `refresh` takes in all.
+    """
+
+    def __init__(self, source: AffineMap, parameters: Array, first_quick: int) -> None:
+        self._base, self._slopes = source.base, source.slopes[:, :first_quick]
+        self._slow, quick = parameters[:first_quick], parameters[first_quick:]
+        slopes = source.slopes[:, first_quick:]
+        self.data = np.empty(len(source.base))
+        self.quick = bool(slopes.nnz)
+        self.write: Callable[[], object]
+        if not self.quick:
+            self._rest, self.write = self.data, lambda: None
+        elif len(self.data) * len(quick) <= _DENSE_UP_TO:
+            matrix = np.asfortranarray(np.hstack([slopes.toarray(), source.base[:, None]]))
+            self._rest, self.write = matrix[:, -1], partial(matrix.dot, quick, self.data)
+        else:
+            self._rest = rest = np.empty(len(self.data))
+            self.write = lambda: np.add(slopes @ quick[:-1], rest, self.data)
+
+    def refresh(self) -> None:
+        self._rest[:] = self._base + self._slopes @ self._slow if self._slopes.nnz else self._base
+        self.write()
 
 
 Response = Callable[[slice, Array], Array]

@@ -1,34 +1,19 @@
 """The thrust allocator."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from math import hypot, isfinite
-from typing import Any
 
 import numpy as np
 
+from pid_thrust.allocation.core import Core
+from pid_thrust.allocation.problem import Problem
 from pid_thrust.allocation.stages import Stages
-from pid_thrust.signals import LARGEST, Array, Numbers, as_number
+from pid_thrust.signals import Array, Numbers, as_number
 from pid_thrust.vehicle import layout
 from pid_thrust.vehicle.dynamics import Dynamics
 from pid_thrust.vehicle.vehicle import Vehicle
 
 
-@dataclass(frozen=True, slots=True)
-class Allocation:
-    forces: Array
-    """The command for each thruster in N, in the order of `thruster_names`."""
-    angles: Array
-    """Each thruster's steering angle; zero for a fixed one."""
-    achieved: Array
-    """The wrench that those give, health counted."""
-    shortfall: Array
-    """Requested minus achieved."""
-    optimal: bool
-    """False if the solver failed, and this is a fallback within the limits."""
-
-
-class Allocator:
+class Allocator(Core):
     """Finds the forces that come nearest to a wrench, and of those the ones with least effort.
 
     By default staying up and level comes first, then yaw, then horizontal force. Six `weights`,
@@ -46,24 +31,13 @@ class Allocator:
         self._dynamics = Dynamics(vehicle.body, vehicle.environment)
         self._unit = max(thruster.strength for thruster in vehicle.thrusters)
         self._ignored: frozenset[int] = frozenset()
-        self._angles = np.zeros(len(self._thrusters))
-        self._angles.flags.writeable = False
-        self._stages = Stages(6, len(self._thrusters))
+        count = len(self._thrusters)
+        stages = Stages(Problem(6, count, self._unit), self._options.objective)
+        super().__init__(stages, np.full((2, count), np.inf))
         self._geometry = layout.wrench_matrix(self._thrusters, vehicle.body.center_of_mass)
         self._arms = layout.arms(self._thrusters, vehicle.body.center_of_mass)
         self._up, _ = layout.resting_up(self._thrusters, self._dynamics)
         self._configure()
-
-    def allocate(self, wrench: Numbers) -> Allocation:
-        """`wrench` is fx fy fz tx ty tz in the body frame, about the centre of mass."""
-        request = np.array(wrench, float)
-        if request.shape == self._arms.shape and hypot(*request.tolist()) < LARGEST:
-            scaled, optimal = self._stages.solve(request)
-        else:
-            scaled, optimal = self._stages.solve(_tamed(request))
-        forces = np.minimum(np.maximum(scaled * self._units, self._low), self._high)
-        achieved = self.matrix.dot(forces)
-        return Allocation(forces, self._angles, achieved, request - achieved, optimal)
 
     @property
     def health(self) -> dict[str, float]:
@@ -94,16 +68,14 @@ class Allocator:
         axes = [axis for axis in self.driven_axes if axis not in self._ignored]
         for axis in axes:
             others = [other for other in axes if other != axis]
-            extents[axis] = self._stages.extent(axis, others, centre)
+            extents[axis] = self._stages.extent(axis, others, centre, self._limits)
         return extents
 
     def _configure(self) -> None:
         health = np.array(list(self._health.values()))
         alive = health > 0.0
         self.matrix = self._geometry * health
-        self._low = np.where(alive, [thruster.min_force for thruster in self._thrusters], 0.0)
-        self._high = np.where(alive, [thruster.max_force for thruster in self._thrusters], 0.0)
-        self._units = np.full(len(health), self._unit)
+        self._bound(np.array([(t.min_force, t.max_force) for t in self._thrusters]).T * alive)
         shares = self._geometry[:, alive] / self._arms[:, None]
         self.driven_axes = tuple(layout.driven_axes(shares, self._dynamics, self._up))
 
@@ -116,17 +88,4 @@ class Allocator:
             weights = np.array(self._options.weights)
             groups = [[axis for axis in (*self.driven_axes, *tangled) if weights[axis]]]
         groups = [[axis for axis in group if axis not in self._ignored] for group in groups]
-        self._stages.configure(
-            self.matrix * self._unit,
-            self._low / self._unit,
-            self._high / self._unit,
-            weights,
-            [group for group in groups if group],
-        )
-
-
-def _tamed(request: Array) -> Any:
-    """A huge request at a size that cannot overflow. Raises ValueError for a malformed one."""
-    if request.shape != (6,) or not all(map(isfinite, request)):
-        raise ValueError(f"the wrench is {request.tolist()}; give six finite numbers")
-    return request * (LARGEST / np.abs(request).max())
+        self._stages.configure(self.matrix, weights, groups)

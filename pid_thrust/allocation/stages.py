@@ -1,129 +1,169 @@
 """Strict priority among groups of axes, as a sequence of solves of the one problem."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from math import hypot
 
+import cvxpy as cp
 import numpy as np
 
-from pid_thrust.allocation.compiled import Program
+from pid_thrust.allocation.compiled import Program, compiles
 from pid_thrust.allocation.problem import Problem
+from pid_thrust.allocation.solver import CompiledSolver, CvxpySolver, Solver
+from pid_thrust.allocation.stage import STAGES, Stage
 from pid_thrust.signals import Array
 
-_GIVE = 1e-5
-"""An attainable wrench is missed by about its square. Far below it, rounding takes over."""
-_EVEN_WEIGHTS = 100.0
-"""Up to this ratio between a group's weights, one `give` suits all of its axes."""
-_FAR = 100.0
-"""Past this many times the thrusters' reach, only a request's direction matters."""
+_SLACK = 1e-7
+"""An axis held at the edge of the envelope leaves no room for rounding. So each solve has wider
+limits than the one before it, by this share of the strongest thruster, and the end is clipped."""
+_MOST_SLACK = 1e-3
+_TIER = 30.0
+"""An axis that counts this much less than another would lose to effort, so it is fitted again."""
+_MET = 1e-4
 
 
-class Stage:
-    """One solve: meet the `held` axes exactly and the `fitted` ones as well as can be."""
-
-    def __init__(self, problem: Problem, program: Program) -> None:
-        self._problem = problem
-        self._solver = program.solver()
-        self._target = self._solver.parameters[problem.target]
-        self._low = self._solver.parameters[problem.low]
-        self._high = self._solver.parameters[problem.high]
-        self._scale = np.zeros(len(self._target))
-        self._far = _FAR * len(self._low) ** 0.5
-        self.fitted: list[int] = []
-
-    def aim(
-        self, matrix: Array, weights: Array, held: Sequence[int], fitted: Sequence[int]
-    ) -> None:
-        self.fitted = list(fitted)
-        counted = [*held, *fitted]
-        lengths = np.linalg.norm(matrix, axis=1)
-        self._scale[:] = 0.0
-        self._scale[counted] = 1 / lengths[counted]
-        give = np.ones(len(lengths))  # A free axis is a row of zeros that asks for zero.
-        give[list(held)] = 0.0
-        if fitted:
-            importance = (weights * lengths)[self.fitted]
-            middle = (importance.min() * importance.max()) ** 0.5
-            give[self.fitted] = _GIVE * max(middle, importance.max() / 10) / importance
-        self._solver.parameters[self._problem.effect][:] = self._scale[:, None] * matrix
-        self._solver.parameters[self._problem.give][:] = give
-        self._solver.matrices_changed()
-
-    def bound(self, low: Array, high: Array) -> None:
-        self._low[:], self._high[:] = low, high
-
-    def solve(self, request: Array) -> Array | None:
-        target = self._target
-        np.multiply(request, self._scale, target)
-        if hypot(*target.tolist()) > self._far and self.fitted:
-            target[self.fitted] *= self._far / max(self._far, hypot(*target[self.fitted]))
-        return self._solver.solve()
+@dataclass(frozen=True)
+class _Turn:
+    stage: Stage
+    settled: list[int]
+    """The axes that later turns hold at what this one gave them."""
+    rows: Array
+    """Their rows of the matrix, per unit of force."""
+    scales: Array
+    """Turns a miss of the whole wrench into theirs, as a share of the strongest thruster."""
 
 
 class Stages:
     """Serves each group of axes in turn, never at a cost to the groups before it."""
 
-    def __init__(self, axes: int, thrusters: int) -> None:
-        self.problem = Problem(axes, thrusters)
-        self._program = Program(self.problem.stated)
-        self._force = self._program.place_of(self.problem.force)
-        self._hopeful, self._probe = self._new_stage(), self._new_stage()
-        self._spare = [self._new_stage() for _ in range(4)]
-        self._turns: list[Stage] = []
+    def __init__(self, problem: Problem, objective: str) -> None:
+        self.problem, self._objective = problem, objective
+        self._solvers = {name: _solvers(problem, name) for name in dict.fromkeys(["l2", objective])}
+        self.compiled = compiles(problem.stated("l2"))
+        self._all: list[Stage] = []
+        self._exact, self._again, self._probe = (self.new_stage("l2") for _ in range(3))
+        # Enough for any order of the axes, so that a new one needs no time to set up.
+        axes = range(problem.target.size)
+        self._spare = {name: [self.new_stage(name) for _ in axes] for name in self._solvers}
+        self._units = np.full(problem.force.size, problem.unit)
+        self._first_short: int | None = None
 
-    def _new_stage(self) -> Stage:
-        return Stage(self.problem, self._program)
+    def new_stage(self, objective: str) -> Stage:
+        self._all.append(STAGES[objective](self.problem, self._solvers[objective]()))
+        return self._all[-1]
 
-    def configure(
-        self, matrix: Array, low: Array, high: Array, weights: Array, groups: list[list[int]]
-    ) -> None:
-        """Axes in no group are left free. No row in a group may be zero."""
-        self._matrix, self._low, self._high, self._weights = matrix, low, high, weights
-        self._groups = groups
-        self._spare += [self._new_stage() for _ in range(len(groups) - len(self._spare))]
-        self._turns = self._spare[: len(groups)]
-        held: list[int] = []
-        for stage, group in zip(self._turns, groups, strict=True):
-            stage.aim(matrix, weights, held, group)
-            held = held + group
-        # Nearly always, every group but the last can be met, and then one solve is enough.
-        last = groups[-1] if groups else []
-        importance = (weights * np.linalg.norm(matrix, axis=1))[last]
-        if last and importance.max() > _EVEN_WEIGHTS * importance.min():
-            last = []
-        self._hopeful.aim(matrix, weights, held[: len(held) - len(last)], last)
-        for stage in (self._hopeful, self._probe, *self._turns):
-            stage.bound(low, high)
+    def set(self, parameter: cp.Parameter, value: Array | float) -> None:
+        """Give every stage a value that they share."""
+        slow = not any(parameter is quick for quick in self.problem.quick)
+        for stage in self._all:
+            stage.solver.parameters[parameter][...] = value
+            stage.solver.stale |= slow
 
-    def solve(self, request: Array) -> tuple[Array, bool]:
-        """The forces, and whether they are the optimum and not a fallback."""
-        solution = self._hopeful.solve(request)
-        if solution is not None:
-            return solution[self._force], True
-        forces, granted = None, request.copy()
-        for stage in self._turns:
-            solution = stage.solve(granted)
+    def configure(self, matrix: Array, weights: Array, groups: list[list[int]]) -> None:
+        """`matrix` is wrench per newton. Axes in no group are left free."""
+        lengths = np.linalg.norm(matrix, axis=1)
+        groups = [[axis for axis in group if lengths[axis]] for group in groups]
+        self.groups = [group for group in groups if group]
+        self._matrix, self._weights = matrix, weights
+        for stage in (self._exact, self._again):
+            stage.aim(matrix, weights, [axis for group in self.groups for axis in group])
+        self._turns = self._plan(self._objective)
+        self._nearest = self._plan("l2") if self._objective == "direction" else []
+        self._first_short = None
+
+    def _plan(self, objective: str) -> list[_Turn]:
+        matrix, spare = self._matrix * self.problem.unit, iter(self._spare[objective])
+        lengths = np.linalg.norm(matrix, axis=1)
+        importance = self._weights * lengths
+        turns: list[_Turn] = []
+        for fitted in self.groups:
+            while fitted:
+                least = 0.0 if objective == "direction" else importance[fitted].max() / _TIER
+                settled = [axis for axis in fitted if importance[axis] >= least]
+                held, stage = [axis for turn in turns for axis in turn.settled], next(spare)
+                stage.aim(self._matrix, self._weights, held, fitted)
+                turns.append(_Turn(stage, settled, matrix[settled], 1 / lengths[settled]))
+                fitted = [axis for axis in fitted if axis not in settled]
+        return turns
+
+    def solve(self, request: Array, limits: Array, unslewed: Array) -> Array | None:
+        """The forces, within a slack of `limits`, or None if the solver failed.
+
+        Nearly always the request can be met, or falls short where it did last time, and then one
+        solve is enough.
+        """
+        start = self._first_short
+        if start is None:
+            solution = self._exact.solve(request, limits)
+            if solution is not None:
+                return solution * self._units
+            start = len(self._turns) - 1
+        solution = self._serve(self._turns, request, limits, start) if start > 0 else None
+        if solution is None:
+            solution = self._serve(self._turns, request, limits, 0)
+        if solution is None and self._nearest:
+            answer = None if limits is unslewed else self._serve(self._turns, request, unslewed, 0)
+            wanted = request if answer is None else self._matrix.dot(answer * self._units)
+            solution = self._serve(self._nearest, wanted, limits, 0)
+            self._first_short = 0
+        elif self._first_short is None and self._turns:
+            exact = self._exact.solve(request, limits)
+            solution = solution if exact is None else exact
+        return None if solution is None else solution * self._units
+
+    def _serve(self, turns: list[_Turn], request: Array, limits: Array, start: int) -> Array | None:
+        """Take the turns from `start`, on the guess that those before it get what they ask."""
+        granted, solution, slack = request, None, _SLACK
+        self._first_short = None
+        for index in range(start, len(turns)):
+            turn = turns[index]
+            solution = turn.stage.solve(granted, limits, slack)
+            # Only the first turn can be infeasible. In any other, a failure is rounding.
+            while solution is None and index > start and slack < _MOST_SLACK:
+                slack *= 20
+                solution = turn.stage.solve(granted, limits, slack)
             if solution is None:
-                return self._fallback(request) if forces is None else forces, False
-            forces = np.minimum(np.maximum(solution[self._force], self._low), self._high)
-            granted[stage.fitted] = self._matrix.dot(forces)[stage.fitted]
-        return (self._fallback(request), False) if forces is None else (forces, True)
+                return None
+            given = turn.rows.dot(solution)
+            if self._first_short is None:
+                miss = hypot(*((given - request.take(turn.settled)) * turn.scales).tolist())
+                self._first_short = index if miss > _MET else None
+            if turn is not turns[-1]:
+                granted = granted.copy()
+                granted.put(turn.settled, given)
+                slack *= 2
+        return solution
 
-    def _fallback(self, request: Array) -> Array:
-        """Invert and clip, as other mixers do all the time."""
-        axes = [axis for group in self._groups for axis in group]
+    def same_wrench(self, forces: Array, limits: Array) -> Array | None:
+        """Forces within other limits that give the same wrench, if there are any."""
+        solution = self._again.solve(self._matrix.dot(forces), limits, _SLACK)
+        return None if solution is None else solution * self._units
+
+    def inverted(self, request: Array) -> Array:
+        """The pseudo-inverse's forces, which know of no limits."""
+        axes = [axis for group in self.groups for axis in group]
         lengths = np.linalg.norm(self._matrix[axes], axis=1)
         rows = self._matrix[axes] / lengths[:, None]
-        forces = np.linalg.lstsq(rows, request[axes] / lengths, rcond=1e-3)[0]
-        return np.clip(forces, self._low, self._high)
+        return np.linalg.lstsq(rows, request[axes] / lengths, rcond=1e-3)[0]
 
-    def extent(self, axis: int, others: Sequence[int], about: Array) -> tuple[float, float]:
+    def extent(self, axis: int, others: Sequence[int], about: Array, limits: Array) -> Array:
         """The least and greatest value of one axis with the `others` at `about`; NaN if none."""
         self._probe.aim(self._matrix, np.ones(len(about)), others, [axis])
         row, request = self._matrix[axis], about.copy()
-        reach = np.abs(row) @ np.maximum(-self._low, self._high)
-        ends = []
-        for sign in (-1.0, 1.0):
+        reach = np.abs(row) @ np.abs(limits).max(axis=0)
+        ends = np.full(2, np.nan)
+        for end, sign in enumerate((-1.0, 1.0)):
             request[axis] = 2 * sign * reach
-            solution = self._probe.solve(request)
-            ends.append(np.nan if solution is None else float(row @ solution[self._force]))
-        return ends[0], ends[1]
+            for slack in (_SLACK, 100 * _SLACK):
+                if (solution := self._probe.solve(request, limits, slack)) is not None:
+                    ends[end] = row @ np.clip(solution * self._units, *limits)
+                    break
+        return ends
+
+
+def _solvers(problem: Problem, objective: str) -> Callable[[], Solver]:
+    stated = problem.stated(objective)
+    if compiles(stated):
+        return partial(CompiledSolver, Program(stated, problem.quick), problem.force)
+    return partial(CvxpySolver, stated, problem.quick, problem.force)

@@ -96,7 +96,9 @@ class Gains:
 
 @dataclass(frozen=True, kw_only=True)
 class AllocationOptions:
-    objective: str = declare(Text(("l2",)), "What to minimise when a wrench cannot be met.", "l2")
+    objective: str = declare(
+        Text(("l2", "l1", "direction")), "What to minimise when a wrench cannot be met.", "l2"
+    )
     weights: tuple[float, ...] | None = declare(
         Reals((6,), NOT_NEGATIVE),
         "Multiply the errors fx fy fz tx ty tz, in N and N m. They replace the default order: "
