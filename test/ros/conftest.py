@@ -1,0 +1,36 @@
+from importlib.util import find_spec
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def domain(tmp_path_factory):
+    """rclpy, started on loopback in a domain of its own."""
+    import rclpy
+
+    from pid_thrust.ros.isolation import isolate
+
+    isolate(str(tmp_path_factory.mktemp("ros_log")))
+    rclpy.init(args=[], signal_handler_options=rclpy.signals.SignalHandlerOptions.NO)
+    yield
+    rclpy.shutdown()
+
+
+@pytest.fixture
+def bench(domain, tmp_path):
+    from support.ros import Bench
+
+    bench = Bench(tmp_path)
+    yield bench
+    bench.close()
+
+
+class WithoutRos(pytest.Module):
+    def collect(self):
+        pytest.skip("rclpy is not installed")
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    if find_spec("rclpy") is None:
+        return WithoutRos.from_parent(parent, path=module_path)
+    return None
