@@ -25,7 +25,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/pid_thrust"]),
         ("share/pid_thrust", ["package.xml"]),
-        ("share/pid_thrust/config", glob("config/*.yaml")),
+        ("share/pid_thrust/config", glob("config/*.*")),
         ("share/pid_thrust/launch", glob("launch/*.launch.py")),
     ],
     python_requires=">=3.10",

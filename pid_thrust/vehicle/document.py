@@ -50,19 +50,21 @@ class Document:
     faults: list[Fault] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What loads here, but would trip ROS's own parser."""
+    attachments: dict[Any, Any] = field(default_factory=dict)
+    """What was read from the files that it names."""
+
+
+def flattened(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """A mapping whose keys may be nested or dotted, with all of them dotted."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        nested = isinstance(value, Mapping)
+        flat |= flattened(value, f"{prefix}{key}.") if nested else {f"{prefix}{key}": _plain(value)}
+    return flat
 
 
 def document_of(values: Mapping[str, Any], source: str) -> Document:
-    """The document for a mapping, whose keys may be nested or dotted."""
-
-    def flatten(mapping: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Entry]]:
-        for key, value in mapping.items():
-            if isinstance(value, Mapping):
-                yield from flatten(value, f"{prefix}{key}.")
-            else:
-                yield f"{prefix}{key}", Entry(_plain(value), source)
-
-    return Document(source, dict(flatten(values, "")))
+    return Document(source, {key: Entry(raw, source) for key, raw in flattened(values).items()})
 
 
 def read_document(path: Path) -> Document:

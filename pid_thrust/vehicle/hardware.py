@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import tau
 
 from pid_thrust.geometry import ZERO, Vector, clamp, wrap
+from pid_thrust.vehicle.curves.options import CurveOptions
 from pid_thrust.vehicle.declaration import declare, section
 from pid_thrust.vehicle.kinds import Direction, Flag, Real, Reals
 
@@ -27,7 +28,12 @@ class Body:
         "Length, width and height in m. Stands in for missing inertia, added mass and damping.",
         None,
     )
-    center_of_mass: Vector = declare(Reals(), "In m from the body frame's origin.", ZERO)
+    center_of_mass: Vector = declare(
+        Reals(),
+        "In m from the body frame's origin. A payload can move it in flight.",
+        ZERO,
+        live=True,
+    )
     volume: float = declare(
         NOT_NEGATIVE, "Displaced volume in m³. In water, this or `net_buoyancy` is required.", 0.0
     )
@@ -94,6 +100,19 @@ class Thruster:
     time_constant: float = declare(
         Real(0.0, 60.0), "In s: the time to reach 63% of a step in commanded force.", 0.1
     )
+    slew_rate: float | None = declare(
+        POSITIVE, "The fastest that its commanded force may change, in N/s.", None
+    )
+    deadband: float | None = declare(
+        NOT_NEGATIVE, "The least force that it gives, in N. By default its curve's.", None
+    )
+    health: float = declare(
+        Real(0.0, 1.0), "The share of its command that it delivers.", 1.0, live=True
+    )
+    reversed: bool = declare(
+        Flag(), "It is wired the other way round, so `thrusters/commands` is mirrored.", False
+    )
+    curve: CurveOptions | None = section(CurveOptions, optional=True)
     steering: Steering | None = section(Steering, optional=True)
 
     @property

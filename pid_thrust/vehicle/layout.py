@@ -1,6 +1,7 @@
 """What a set of thrusters can do, judged from its geometry alone."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -51,6 +52,19 @@ def wrench_matrix(
     """Six rows, and a column for each thruster: wrench about `center` = this @ forces."""
     turned = zip(thrusters, angles or [0.0] * len(thrusters), strict=True)
     return np.array([wrench_along(t, steered(t, angle), center) for t, angle in turned]).T.copy()
+
+
+def owners(thrusters: Sequence[Thruster]) -> list[int]:
+    """The thruster behind each column of `spanning_matrix`."""
+    return [*range(len(thrusters)), *(i for i, t in enumerate(thrusters) if t.steering)]
+
+
+def spanning_matrix(thrusters: Sequence[Thruster], center: Vector, health: Any) -> Array:
+    """The wrench matrix at rest, and for each steerable thruster a column for a quarter turn on."""
+    pairs = [(t, steered(t, t.rest_angle)) for t in thrusters]
+    pairs += [(t, cross(t.steering.axis, direction)) for t, direction in pairs if t.steering]
+    columns = np.array([wrench_along(t, direction, center) for t, direction in pairs])
+    return columns.T * np.asarray(health)[owners(thrusters)]
 
 
 def arms(thrusters: Sequence[Thruster], center: Vector) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pid_thrust.geometry import ZERO, Vector
 from pid_thrust.vehicle.declaration import declare, section
 from pid_thrust.vehicle.hardware import NOT_NEGATIVE, POSITIVE
-from pid_thrust.vehicle.kinds import Count, Flag, Real, Reals, Text
+from pid_thrust.vehicle.kinds import Count, Flag, Real, Reals, Text, Texts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,6 +104,34 @@ class AllocationOptions:
         "Multiply the errors fx fy fz tx ty tz, in N and N m. They replace the default order: "
         "up and level, then yaw, then horizontal force.",
         None,
+    )
+    priority: tuple[str, ...] | None = declare(
+        Texts(),
+        "Groups of axes in strict order, such as `[fz tx ty, tz]`. Any others come last.",
+        None,
+    )
+    max_power: float | None = declare(
+        POSITIVE, "What all thrusters together may draw, in W.", None, live=True
+    )
+    max_current: float | None = declare(POSITIVE, "Likewise in A.", None, live=True)
+    steering_bias: float | None = declare(
+        Real(0.0, 0.2),
+        "The share of their force with which one-way azimuth thrusters lean on each other while "
+        "little is asked of them. By default 0.06 in the controller, and 0 in the allocator alone.",
+        None,
+    )
+    terms: str | None = declare(
+        Text(), "`package.module:function`: your own cvxpy constraints and costs.", None
+    )
+    goals: tuple[str, ...] = declare(
+        Texts(), "Names of further wrench topics, whose wrenches are summed.", ()
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatteryOptions:
+    voltage: float | None = declare(
+        POSITIVE, "The usual supply voltage in V, used until `battery` reports one.", None
     )
 
 

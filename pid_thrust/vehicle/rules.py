@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from difflib import get_close_matches
-from math import prod
+from math import inf, prod
 
 import numpy as np
 
@@ -22,7 +22,7 @@ NAMES: Parameter = declare(
 ).metadata["declared"]
 
 _RESERVED = ("names", "forces", "angles", *STATE_COLUMNS)
-_TOPIC_TOKEN = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,99}")
+TOPIC_TOKEN = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,99}")
 _WATER = 1000.0
 _DENSE = 35.0  # kg/m³: halfway between air and water, by ratio.
 
@@ -79,7 +79,7 @@ def _check_name(sheet: Sheet, name: str, count: int) -> None:
         sheet.fault(NAMES_KEY, f"{listing} {count} times", "give each thruster its own name")
     if name in _RESERVED:
         sheet.fault(NAMES_KEY, f"{listing}, which a topic or a log column has", "rename it")
-    elif not _TOPIC_TOKEN.fullmatch(name):
+    elif not TOPIC_TOKEN.fullmatch(name):
         remedy = "use up to 100 letters, digits and underscores, with no digit first"
         sheet.fault(NAMES_KEY, f"{listing}, which cannot be part of a ROS topic", remedy)
 
@@ -88,6 +88,10 @@ def check_thruster(sheet: Sheet, name: str) -> None:
     prefix = f"thrusters.{name}."
     check_range(sheet, prefix, "min_force", "max_force", "swap them or reverse the direction")
     check_range(sheet, f"{prefix}steering.", "min_angle", "max_angle", "swap them")
+    values = sheet.values
+    strength = max(abs(values.get(prefix + key, inf)) for key in ("min_force", "max_force"))
+    if values.get(f"{prefix}deadband", 0.0) >= strength:
+        sheet.refuse(f"{prefix}deadband", "more than it can give", "give it in N")
 
 
 def check_range(sheet: Sheet, prefix: str, low_key: str, high_key: str, remedy: str) -> None:
@@ -183,5 +187,3 @@ def complete_options(sheet: Sheet) -> None:
     if timeout <= period:
         problem = f"no longer than the {period:.3g} s between two messages"
         sheet.refuse("odometry.timeout", problem, "raise it, or odometry.rate")
-    if "allocation.weights" in values and not any(values["allocation.weights"]):
-        sheet.refuse("allocation.weights", "so nothing counts", "give an axis a positive weight")

@@ -31,6 +31,7 @@ class Sheet:
         self.layer: dict[str, int] = {}
         """For each key, the index of the source that gave it last."""
         self._faults: list[Fault] = []
+        self._documents: list[Document] = []
         unreadable: list[Fault] = []
         for index, source in enumerate(sources):
             try:
@@ -44,6 +45,7 @@ class Sheet:
         self.entries |= document.entries
         self.layer |= dict.fromkeys(document.entries, len(self.sources))
         self.sources.append(document.source)
+        self._documents.append(document)
         self.notes += document.notes
         self._faults += document.faults
 
@@ -59,7 +61,9 @@ class Sheet:
         unknown = []
         for key, entry in self.entries.items():
             if key in declared:
-                self.read_one(key, declared[key])
+                # From Python, None stands for what the model decides.
+                if not (entry.raw is entry.line is declared[key].default is None):
+                    self.read_one(key, declared[key])
             elif f"{key}." not in sections:
                 unknown.append(key)
             elif entry.raw is not None:
@@ -86,6 +90,13 @@ class Sheet:
 
     def fault(self, key: str, problem: str, remedy: str) -> None:
         self._faults.append(Fault(self._nearest(key).place, problem, remedy))
+
+    def adopt(self, faults: Iterable[Fault]) -> None:
+        self._faults += faults
+
+    def attachments(self, key: str) -> dict[Any, Any]:
+        """Those of the document that gave `key`."""
+        return self._documents[self.layer[key]].attachments
 
     def drop(self, prefix: str) -> None:
         self.entries = {k: v for k, v in self.entries.items() if not k.startswith(prefix)}

@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pid_thrust.errors import ConfigError, Fault
-from pid_thrust.vehicle import rules
+from pid_thrust.vehicle import allocation_rules, rules
+from pid_thrust.vehicle.curves.build import curves_of
+from pid_thrust.vehicle.curves.curve import Curve
+from pid_thrust.vehicle.curves.options import CurveOptions
 from pid_thrust.vehicle.declaration import (
     Parameter,
     build,
@@ -20,6 +23,7 @@ from pid_thrust.vehicle.hardware import Body, Environment, Thruster
 from pid_thrust.vehicle.kinds import Flag
 from pid_thrust.vehicle.options import (
     AllocationOptions,
+    BatteryOptions,
     CommandOptions,
     Gains,
     GuidanceOptions,
@@ -42,8 +46,12 @@ class Vehicle:
     guidance: GuidanceOptions = section(GuidanceOptions)
     gains: Gains = section(Gains)
     allocation: AllocationOptions = section(AllocationOptions)
+    curve: CurveOptions | None = section(CurveOptions, optional=True)
+    battery: BatteryOptions = section(BatteryOptions)
     plant: PlantOptions = section(PlantOptions)
     use_sim_time: bool = declare(Flag(), "Nodes take their time from `/clock`.", False)
+    curves: tuple[Curve, ...] = field(default=(), compare=False, repr=False)
+    """One for each thruster, or none."""
     estimated: tuple[str, ...] = ()
     """The keys that were not given and had to be guessed."""
     notes: tuple[str, ...] = field(default=(), compare=False)
@@ -67,14 +75,20 @@ class Vehicle:
             rules.check_thruster(sheet, name)
         estimated = rules.complete_body(sheet)
         rules.complete_options(sheet)
+        allocation_rules.check_allocation(sheet)
         sheet.finish()
         thrusters = [build(Thruster, sheet.values, f"thrusters.{n}.", name=n) for n in names]
+        curves = curves_of(sheet, thrusters)
+        sheet.finish()
+        allocation_rules.check_supply(sheet, curves)
+        sheet.finish()
         return build(
             cls,
             sheet.values,
             thrusters=tuple(thrusters),
+            curves=curves,
             estimated=estimated,
-            notes=tuple(sheet.notes),
+            notes=tuple(dict.fromkeys(sheet.notes)),
             _origin=(documents, node),
         )
 

@@ -44,6 +44,11 @@ def block(*overlays, lag=0.0):
     return Vehicle.load(description(body, SPACE, rows), *overlays)
 
 
+def each(vehicle, *overlays, **keys):
+    """The vehicle with these keys given to every thruster."""
+    return vehicle.overlaid(*overlays, {"thrusters": dict.fromkeys(vehicle.thruster_names, keys)})
+
+
 def limits(vehicle):
     return np.array([(t.min_force, t.max_force) for t in vehicle.thrusters]).T
 
