@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from pid_thrust.allocation.goals import Goal
 from pid_thrust.control.on_off import OnOff
 from pid_thrust.control.pid import PID, AnglePID
 from pid_thrust.control.vector import AttitudePID, VectorPID
@@ -13,6 +14,7 @@ from pid_thrust.vehicle.vehicle import Vehicle
 
 if TYPE_CHECKING:
     from pid_thrust.allocation.allocator import Allocator
+    from pid_thrust.allocation.bare import MatrixAllocator
     from pid_thrust.autopilot import Autopilot
 
 __all__ = [
@@ -22,6 +24,8 @@ __all__ = [
     "AttitudePID",
     "Autopilot",
     "ConfigError",
+    "Goal",
+    "MatrixAllocator",
     "OnOff",
     "Plant",
     "State",
@@ -30,7 +34,11 @@ __all__ = [
 ]
 
 # These bring in cvxpy, which takes a second that a PID or a check of a file should not wait for.
-_ON_DEMAND = {"Allocator": "pid_thrust.allocation.allocator", "Autopilot": "pid_thrust.autopilot"}
+_ON_DEMAND = {
+    "Allocator": "pid_thrust.allocation.allocator",
+    "MatrixAllocator": "pid_thrust.allocation.bare",
+    "Autopilot": "pid_thrust.autopilot",
+}
 
 
 def __getattr__(name: str) -> Any:

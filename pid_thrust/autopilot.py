@@ -1,17 +1,17 @@
 """One step of the whole loop: state in, forces out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from pid_thrust.allocation.allocator import Allocator
 from pid_thrust.allocation.assess import assess
+from pid_thrust.allocation.goals import Frame, Goal, Goals, as_frame, summed
 from pid_thrust.control.cascade import Cascade
 from pid_thrust.control.gains import design
-from pid_thrust.geometry import Vector, apply_transposed
 from pid_thrust.guidance.guide import Guide
 from pid_thrust.guidance.pace import travel_pace, turning_pace
 from pid_thrust.modes.watch import Watch
@@ -25,13 +25,13 @@ from pid_thrust.signals import (
     as_quaternion,
     as_vector,
 )
+from pid_thrust.vehicle.document import flattened
 from pid_thrust.vehicle.dynamics import Dynamics
 from pid_thrust.vehicle.vehicle import Vehicle
 
-Frame = Literal["body", "world"]
-
 DISARMED, AUTONOMOUS, FAILSAFE = "disarmed", "autonomous", "failsafe"
 _NO_WRENCH: Wrench = (0.0,) * 6
+_BIAS = 0.06
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +44,8 @@ class Command:
     """The wrench that control asked for, about the centre of mass."""
     achieved: Array
     """The wrench that the forces give."""
+    optimal: bool = True
+    """False if the allocator's solver failed, and these forces are its fallback."""
 
 
 @dataclass(frozen=True)
@@ -67,17 +69,18 @@ class Autopilot:
         """Why it is disarmed or in failsafe."""
         self._arming = False
         self._wrench = _NO_WRENCH
-        self._push: tuple[Vector, Vector, Frame] | None = None
+        self._goals, self._pushing = Goals(), False
         self._expiry = inf
         self._angles = np.array([thruster.rest_angle for thruster in vehicle.thrusters])
 
         self._dynamics = Dynamics(vehicle.body, vehicle.environment)
         self._watch = Watch(1 / self.vehicle.odometry.rate, self.vehicle.odometry.timeout)
         self._guide = Guide(vehicle.body.planar, weightless=not self._dynamics.weight)
-        self._cascade = Cascade(self._dynamics)
+        self._cascade = Cascade()
+        if vehicle.allocation.steering_bias is None:
+            vehicle = replace(vehicle, allocation=replace(vehicle.allocation, steering_bias=_BIAS))
         self._allocator = Allocator(vehicle)
-        self._able = assess(vehicle, self._dynamics, self._allocator)
-        self._derive()
+        self._reassess()
 
     def step(self, t: float, state: State | None) -> Command:
         """`t` is now, in seconds. None, or a state that is not sound, counts as no news."""
@@ -85,16 +88,17 @@ class Autopilot:
         self._supervise(motion)
         if self.mode != AUTONOMOUS:
             return self._idle()
-        if motion is not None and self._push is not None:
-            self._wrench = _in_body(*self._push, motion)
+        if motion is not None and self._pushing:
+            self._wrench = summed(self._goals.at(self._watch.now), motion.rotation_world_body)
         elif motion is not None:
             reference = self._guide.step(self._watch.dt, motion)
             self._wrench = self._cascade.step(self._watch.dt, motion, reference)
-        allocation = self._allocator.allocate(self._wrench)
+        allocation = self._allocator.allocate(self._wrench, self._watch.tick)
         if motion is not None:
             self._cascade.fell_short(motion, allocation.shortfall.tolist())
         achieved, self._angles = allocation.achieved, allocation.angles
-        return Command(allocation.forces, self._angles, achieved + allocation.shortfall, achieved)
+        requested = achieved + allocation.shortfall
+        return Command(allocation.forces, self._angles, requested, achieved, allocation.optimal)
 
     def arm(self) -> Answer:
         """Start holding where it is, or going to a target given since it was last disarmed.
@@ -116,7 +120,8 @@ class Autopilot:
     def disarm(self) -> None:
         """Send zero from now on, and forget the target."""
         self.mode, self.reason = DISARMED, "it was told to disarm"
-        self._arming, self._push, self._expiry = False, None, inf
+        self._arming = False
+        self._release()
         self._guide.forget()
         self._guide.pause()
 
@@ -149,18 +154,25 @@ class Autopilot:
         twist = (
             as_vector("linear", linear),
             as_vector("angular", angular),
-            _frame(frame) == "body",
+            as_frame(frame) == "body",
         )
         self._release()
         self._guide.drive(*twist)
         self._expiry = self._watch.now + self.vehicle.commands.timeout
 
-    def set_wrench(self, force: Numbers, torque: Numbers, frame: Frame = "body") -> None:
-        """Give this wrench, about the centre of mass and with no feedback. It expires likewise."""
-        self._push = (as_vector("force", force), as_vector("torque", torque), _frame(frame))
+    def set_wrench(
+        self, force: Numbers, torque: Numbers, frame: Frame = "body", name: str = ""
+    ) -> None:
+        """Give this wrench, about the centre of mass and with no feedback. It expires likewise.
+
+        Wrenches with different names are summed.
+        """
+        goal = Goal(force, torque, frame)
+        self._expiry = self._watch.now + self.vehicle.commands.timeout
+        self._goals.put(name, goal, self._expiry)
+        self._pushing = True
         self._guide.forget()
         self._guide.pause(braking=True)
-        self._expiry = self._watch.now + self.vehicle.commands.timeout
 
     @property
     def health(self) -> dict[str, float]:
@@ -169,8 +181,20 @@ class Autopilot:
     def set_health(self, name: str, health: float) -> None:
         """Fly on as if the thruster delivered this share, 0 to 1, of its command."""
         self._allocator.set_health(name, health)
-        self._able = assess(self.vehicle, self._dynamics, self._allocator)
-        self._derive()
+        self._reassess()
+
+    def set_center_of_mass(self, position: Numbers) -> None:
+        """Say where a payload has moved it. The integrators learn the payload's weight."""
+        self.tune({"body.center_of_mass": as_vector("the centre of mass", position)})
+
+    def set_voltage(self, voltage: float) -> None:
+        """Fly on with the limits, commands and budget of this supply voltage."""
+        self._allocator.set_voltage(voltage)
+        self._reassess()
+
+    def commands(self, forces: Numbers) -> Array:
+        """What to send each thruster for these forces: µs, ±1 or rad/s, as its curve says."""
+        return self._allocator.commands(forces)
 
     @property
     def gains(self) -> dict[str, float]:
@@ -178,19 +202,27 @@ class Autopilot:
         return self._design.values()
 
     def tune(self, changes: Mapping[str, Any]) -> None:
-        """Change gains or guidance limits in flight, by dotted key. Raises ConfigError."""
-        self.vehicle = self._loaded.tuned(self._tuned | dict(changes))
-        self._tuned.update(changes)
-        self._derive()
+        """Change live parameters in flight, by dotted key. Raises ConfigError."""
+        changes = flattened(changes)
+        vehicle = self._loaded.tuned(self._tuned | changes)
+        self._allocator.adopt(vehicle, changes)
+        self._tuned |= changes
+        self.vehicle, built = vehicle, self._loaded.body
+        # What floats the body does not move with a payload.
+        buoyant_at = built.center_of_buoyancy or built.center_of_mass
+        body = replace(vehicle.body, center_of_buoyancy=buoyant_at)
+        self._dynamics = Dynamics(body, vehicle.environment)
+        self._reassess()
 
     @property
     def dropped(self) -> str:
         """Why the last state was not used; empty if it was."""
         return self._watch.problem
 
-    def _derive(self) -> None:
+    def _reassess(self) -> None:
+        self._able = assess(self.vehicle, self._dynamics, self._allocator)
         self._design = design(self.vehicle, self._dynamics, self._able)
-        self._cascade.configure(self._able, self._design)
+        self._cascade.configure(self._dynamics, self._able, self._design)
         basis = (self.vehicle.guidance, self._dynamics, self._able, self._design)
         self._guide.configure(self._able, travel_pace(*basis), turning_pace(*basis))
 
@@ -209,12 +241,14 @@ class Autopilot:
             self._guide.pause()
 
     def _release(self) -> None:
-        if self._push is not None:
+        if self._pushing:
             self._wrench = _NO_WRENCH
-        self._push, self._expiry = None, inf
+            self._goals.clear()
+        self._pushing, self._expiry = False, inf
         self._guide.release()
 
     def _idle(self) -> Command:
+        self._allocator.reset()
         return Command(np.zeros(len(self._angles)), self._angles, np.zeros(6), np.zeros(6))
 
     def _blind(self) -> str:
@@ -228,16 +262,3 @@ class Autopilot:
                 f"its thrusters cannot hold up its {self._dynamics.net_weight:.3g} N and stay level"
             )
         return ""
-
-
-def _frame(frame: Frame) -> Frame:
-    if frame not in ("body", "world"):
-        raise ValueError(f"frame is {frame!r}; give 'body' or 'world'")
-    return frame
-
-
-def _in_body(force: Vector, torque: Vector, frame: Frame, motion: Motion) -> Wrench:
-    if frame == "body":
-        return force + torque
-    rotation = motion.rotation_world_body
-    return apply_transposed(rotation, force) + apply_transposed(rotation, torque)

@@ -1,6 +1,7 @@
 """Ask an allocator what its vehicle is capable of."""
 
 from dataclasses import replace
+from math import inf, pi
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from pid_thrust.geometry import UP, ZERO, Vector, along, scale, swing, unit
 from pid_thrust.signals import Array
 from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics
-from pid_thrust.vehicle.layout import resting_up
+from pid_thrust.vehicle.hardware import Thruster
+from pid_thrust.vehicle.layout import owners, resting_up, spanning_matrix
 from pid_thrust.vehicle.vehicle import Vehicle
 
 _WORTH_LEANING = 0.15
@@ -17,6 +19,8 @@ _WORTH_LEANING = 0.15
 weight is at least this share of its vertical thrust."""
 _LEAST_SHARE = 0.02
 """An axis with nothing to spare one way is treated as having this share, to keep gains above 0."""
+_SLEWED, _STEERED = 0.25, 0.5
+"""The share of a full swing's time that the gains allow for."""
 
 
 def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capability:
@@ -24,7 +28,9 @@ def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capabi
     axis, sign = resting_up(vehicle.thrusters, dynamics)
     up = along(axis, sign)
     driven = allocator.driven_axes
-    level = _capability(vehicle, dynamics, allocator, driven, axis, up)
+    health = list(allocator.health.values())
+    span = spanning_matrix(vehicle.thrusters, dynamics.center_of_mass, health)
+    level = _capability(vehicle, dynamics, allocator, span, driven, axis, up)
 
     weight = abs(dynamics.net_weight)
     sideways = level.spare[level.level_axes].min() if {*level.level_axes} <= {*driven} else 0.0
@@ -36,15 +42,18 @@ def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capabi
     ):
         return level
     # Thrusters mounted a little askew do not lift quite along the body axis.
-    lift = allocator.matrix[:3] @ np.linalg.pinv(allocator.matrix[leaning])[:, leaning.index(axis)]
+    lift = span[:3] @ np.linalg.pinv(span[leaning])[:, leaning.index(axis)]
     up = scale(unit(tuple(lift.tolist())), sign)
-    return replace(_capability(vehicle, dynamics, allocator, tuple(leaning), axis, up), tilts=True)
+    return replace(
+        _capability(vehicle, dynamics, allocator, span, tuple(leaning), axis, up), tilts=True
+    )
 
 
 def _capability(
     vehicle: Vehicle,
     dynamics: Dynamics,
     allocator: Allocator,
+    span: Array,
     driven: tuple[int, ...],
     up_axis: int,
     up: Vector,
@@ -52,7 +61,7 @@ def _capability(
     allocator.leave_free(axis for axis in range(6) if axis not in driven)
     trim = np.concatenate(dynamics.load(up, ZERO, ZERO))
     margins = (allocator.envelope(trim) - trim[:, None]) * [-1.0, 1.0]
-    reach = np.abs(allocator.matrix) @ [thruster.strength for thruster in vehicle.thrusters]
+    reach = np.abs(span) @ [vehicle.thrusters[i].strength for i in owners(vehicle.thrusters)]
     spare = np.fmax(margins, _LEAST_SHARE * reach[:, None] + 1e-12)
     return Capability(
         driven=driven,
@@ -63,12 +72,24 @@ def _capability(
         holds_height=bool(up_axis in driven and margins[up_axis].min() > 0.0),
         spare=spare,
         acceleration=spare.min(axis=1) / dynamics.per_axis,
-        lag=_lags(vehicle, allocator.matrix),
+        lag=_lags(vehicle, span),
     )
 
 
-def _lags(vehicle: Vehicle, matrix: Array) -> Array:
+def _lags(vehicle: Vehicle, span: Array) -> Array:
     """Least effort shares an axis among the thrusters by the square of their effect on it."""
-    shares = matrix**2 + 1e-30
-    lags: Array = shares @ [t.time_constant for t in vehicle.thrusters] / shares.sum(axis=1)
-    return lags
+    shares = span**2 + 1e-30
+    lags = [
+        _lag(vehicle.thrusters[i], column > i) for column, i in enumerate(owners(vehicle.thrusters))
+    ]
+    return shares @ lags / shares.sum(axis=1)
+
+
+def _lag(thruster: Thruster, sideways: bool) -> float:
+    """A rate limit is no lag to a small signal, and a long one to a large signal."""
+    slewing = _SLEWED * thruster.strength / (thruster.slew_rate or inf)
+    steering = thruster.steering
+    if steering is None or (steering.max_angle - steering.min_angle < pi and not sideways):
+        return thruster.time_constant + slewing
+    swing = min(steering.max_angle - steering.min_angle, pi if thruster.min_force >= 0 else pi / 2)
+    return thruster.time_constant + max(slewing, _STEERED * swing / steering.max_rate)

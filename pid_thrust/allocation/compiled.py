@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from pid_thrust.allocation.affine import AffineMap
-from pid_thrust.allocation.parameters import Parameters
+from pid_thrust.allocation.parameters import Parameters, values_kept
 from pid_thrust.signals import Array
 
 UNBOUNDED = 1e30  # daqp's infinity
@@ -43,7 +43,8 @@ class Program:
             matrices = [data[key].toarray().ravel() for key in "PAF"]
             return np.concatenate([*matrices, data["q"], data["b"], data["G"]])
 
-        whole = AffineMap.probe(data_at, parameters.blocks, len(parameters.flat) - 1)
+        with values_kept(problem):
+            whole = AffineMap.probe(data_at, parameters.blocks, len(parameters.flat) - 1)
         self._offsets: dict[int, int] = data["param_prob"].var_id_to_col
         self.size = len(data["q"])
         self._arrange(whole, len(data["b"]), len(data["G"]))

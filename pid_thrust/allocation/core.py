@@ -94,7 +94,8 @@ class Core:
 
     def _rescue(self, request: Array, limits: Array) -> tuple[Array, Array, bool]:
         """Forces when the solver found none, their limits, and whether they are the optimum."""
-        return self._stages.inverted(request), limits, not self._stages.groups
+        axes = [axis for group in self._stages.groups for axis in group]
+        return inverted(self.matrix, axes, request), limits, False
 
     def _tamed(self, request: Array) -> Array:
         """A huge request at a size that cannot overflow. Raises ValueError for a malformed one."""
@@ -102,3 +103,9 @@ class Core:
             count = "six" if self._shape == (6,) else self._shape[0]
             raise ValueError(f"the wrench is {request.tolist()}; give {count} finite numbers")
         return np.clip(request, -LARGEST, LARGEST)
+
+
+def inverted(matrix: Array, axes: list[int], request: Array) -> Array:
+    """The pseudo-inverse's forces. Clipped, they are what other mixers give all the time."""
+    lengths = np.linalg.norm(matrix[axes], axis=1) + 1e-30
+    return np.linalg.lstsq(matrix[axes] / lengths[:, None], request[axes] / lengths, rcond=1e-3)[0]

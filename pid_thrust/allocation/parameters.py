@@ -1,6 +1,7 @@
 """The values of a cvxpy problem's parameters, kept outside cvxpy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate, pairwise
 
 import cvxpy as cp
@@ -29,6 +30,20 @@ class Parameters:
         view = self._views.get(parameter.id)
         return np.zeros(parameter.shape) if view is None else view
 
+    def __contains__(self, parameter: cp.Parameter) -> bool:
+        return parameter.id in self._views
+
     def give_to_cvxpy(self) -> None:
         for parameter in self._parameters:
             parameter.save_value(self[parameter].copy())
+
+
+@contextmanager
+def values_kept(problem: cp.Problem) -> Iterator[None]:
+    """Put the parameters' own values back afterward, since some belong to users."""
+    kept = [(parameter, parameter.value) for parameter in problem.parameters()]
+    try:
+        yield
+    finally:
+        for parameter, value in kept:
+            parameter.save_value(value)

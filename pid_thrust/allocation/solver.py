@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pid_thrust.allocation.affine import Writer
 from pid_thrust.allocation.compiled import UNBOUNDED, Program
-from pid_thrust.allocation.parameters import Parameters
+from pid_thrust.allocation.parameters import Parameters, values_kept
 from pid_thrust.signals import Array
 
 
@@ -100,9 +100,9 @@ class CvxpySolver:
         self._problem, self._answer = problem, answer
 
     def solve(self, slack: float = 0.0) -> Array | None:
-        self.parameters.give_to_cvxpy()
         try:
-            with warnings.catch_warnings():
+            with values_kept(self._problem), warnings.catch_warnings():
+                self.parameters.give_to_cvxpy()
                 warnings.simplefilter("ignore")  # The status says all that we need.
                 self._problem.solve(cp.CLARABEL, max_iter=100)
         except (cp.SolverError, ValueError):

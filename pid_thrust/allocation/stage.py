@@ -137,6 +137,19 @@ class DirectionStage(Stage):
             toward /= length
 
 
+class DampedStage(Stage):
+    """Fits every axis loosely, from the `preferred` forces, for a matrix that is near singular."""
+
+    def follow(self, matrix: Array, lengths: Array, gives: Array, preferred: Array) -> None:
+        """An axis whose give is infinite is free."""
+        counted, parameters = np.isfinite(gives), self.solver.parameters
+        np.divide(counted, np.where(counted, lengths, 1.0), self._scale)
+        parameters[self.problem.effect][:] = matrix * (self.problem.unit * self._scale)[:, None]
+        parameters[self.problem.give][:] = np.where(counted, gives, 1.0)
+        parameters[self.problem.preferred][:] = preferred
+        self.solver.stale = True
+
+
 STAGES: dict[str, type[Stage]] = {"l2": L2Stage, "l1": L1Stage, "direction": DirectionStage}
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import hypot
+from typing import TypeVar
 
 import cvxpy as cp
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from pid_thrust.allocation.compiled import Program, compiles
 from pid_thrust.allocation.problem import Problem
 from pid_thrust.allocation.solver import CompiledSolver, CvxpySolver, Solver
-from pid_thrust.allocation.stage import STAGES, Stage
+from pid_thrust.allocation.stage import STAGES, L2Stage, Stage
 from pid_thrust.signals import Array
 
 _SLACK = 1e-7
@@ -22,10 +23,14 @@ _TIER = 30.0
 """An axis that counts this much less than another would lose to effort, so it is fitted again."""
 _MET = 1e-4
 
+Kind = TypeVar("Kind", bound=Stage)
+
 
 @dataclass(frozen=True)
 class _Turn:
     stage: Stage
+    first: int
+    """The index of its group's first turn."""
     settled: list[int]
     """The axes that later turns hold at what this one gave them."""
     rows: Array
@@ -41,24 +46,29 @@ class Stages:
         self.problem, self._objective = problem, objective
         self._solvers = {name: _solvers(problem, name) for name in dict.fromkeys(["l2", objective])}
         self.compiled = compiles(problem.stated("l2"))
+        self.strained = not self.compiled
+        """Whether the last answer may be further outside its limits than the usual slack."""
         self._all: list[Stage] = []
-        self._exact, self._again, self._probe = (self.new_stage("l2") for _ in range(3))
+        self._exact, self._again, self._probe = (self.new_stage(L2Stage) for _ in range(3))
         # Enough for any order of the axes, so that a new one needs no time to set up.
         axes = range(problem.target.size)
-        self._spare = {name: [self.new_stage(name) for _ in axes] for name in self._solvers}
+        self._spare = {
+            name: [self.new_stage(STAGES[name], name) for _ in axes] for name in self._solvers
+        }
         self._units = np.full(problem.force.size, problem.unit)
         self._first_short: int | None = None
 
-    def new_stage(self, objective: str) -> Stage:
-        self._all.append(STAGES[objective](self.problem, self._solvers[objective]()))
-        return self._all[-1]
+    def new_stage(self, kind: type[Kind], objective: str = "l2") -> Kind:
+        self._all.append(stage := kind(self.problem, self._solvers[objective]()))
+        return stage
 
     def set(self, parameter: cp.Parameter, value: Array | float) -> None:
         """Give every stage a value that they share."""
         slow = not any(parameter is quick for quick in self.problem.quick)
         for stage in self._all:
-            stage.solver.parameters[parameter][...] = value
-            stage.solver.stale |= slow
+            if parameter in stage.solver.parameters:
+                stage.solver.parameters[parameter][...] = value
+                stage.solver.stale |= slow
 
     def configure(self, matrix: Array, weights: Array, groups: list[list[int]]) -> None:
         """`matrix` is wrench per newton. Axes in no group are left free."""
@@ -78,12 +88,13 @@ class Stages:
         importance = self._weights * lengths
         turns: list[_Turn] = []
         for fitted in self.groups:
+            first = len(turns)
             while fitted:
                 least = 0.0 if objective == "direction" else importance[fitted].max() / _TIER
                 settled = [axis for axis in fitted if importance[axis] >= least]
                 held, stage = [axis for turn in turns for axis in turn.settled], next(spare)
                 stage.aim(self._matrix, self._weights, held, fitted)
-                turns.append(_Turn(stage, settled, matrix[settled], 1 / lengths[settled]))
+                turns.append(_Turn(stage, first, settled, matrix[settled], 1 / lengths[settled]))
                 fitted = [axis for axis in fitted if axis not in settled]
         return turns
 
@@ -93,12 +104,12 @@ class Stages:
         Nearly always the request can be met, or falls short where it did last time, and then one
         solve is enough.
         """
-        start = self._first_short
+        start, self.strained = self._first_short, not self.compiled
         if start is None:
             solution = self._exact.solve(request, limits)
             if solution is not None:
                 return solution * self._units
-            start = len(self._turns) - 1
+            start = self._turns[-1].first if self._turns else 0
         solution = self._serve(self._turns, request, limits, start) if start > 0 else None
         if solution is None:
             solution = self._serve(self._turns, request, limits, 0)
@@ -121,14 +132,14 @@ class Stages:
             solution = turn.stage.solve(granted, limits, slack)
             # Only the first turn can be infeasible. In any other, a failure is rounding.
             while solution is None and index > start and slack < _MOST_SLACK:
-                slack *= 20
+                slack, self.strained = 20 * slack, True
                 solution = turn.stage.solve(granted, limits, slack)
             if solution is None:
                 return None
             given = turn.rows.dot(solution)
             if self._first_short is None:
                 miss = hypot(*((given - request.take(turn.settled)) * turn.scales).tolist())
-                self._first_short = index if miss > _MET else None
+                self._first_short = turn.first if miss > _MET else None
             if turn is not turns[-1]:
                 granted = granted.copy()
                 granted.put(turn.settled, given)
@@ -139,13 +150,6 @@ class Stages:
         """Forces within other limits that give the same wrench, if there are any."""
         solution = self._again.solve(self._matrix.dot(forces), limits, _SLACK)
         return None if solution is None else solution * self._units
-
-    def inverted(self, request: Array) -> Array:
-        """The pseudo-inverse's forces, which know of no limits."""
-        axes = [axis for group in self.groups for axis in group]
-        lengths = np.linalg.norm(self._matrix[axes], axis=1)
-        rows = self._matrix[axes] / lengths[:, None]
-        return np.linalg.lstsq(rows, request[axes] / lengths, rcond=1e-3)[0]
 
     def extent(self, axis: int, others: Sequence[int], about: Array, limits: Array) -> Array:
         """The least and greatest value of one axis with the `others` at `about`; NaN if none."""

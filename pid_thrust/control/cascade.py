@@ -33,15 +33,15 @@ class Cascade:
     The PIDs ask for accelerations, and the model turns those into a wrench.
     """
 
-    def __init__(self, dynamics: Dynamics) -> None:
+    def __init__(self) -> None:
         self.position, self.velocity = VectorPID(), VectorPID()
         self.attitude, self.rate = VectorPID(), VectorPID()
-        self._dynamics = dynamics
         self._filler = VelocityFiller()
-        self._offset = dynamics.center_of_mass if any(dynamics.center_of_mass) else None
 
-    def configure(self, able: Capability, design: Design) -> None:
+    def configure(self, dynamics: Dynamics, able: Capability, design: Design) -> None:
         """Take new gains or a new layout, keeping what the integrators have learnt."""
+        self._dynamics = dynamics
+        self._offset = dynamics.center_of_mass if any(dynamics.center_of_mass) else None
         pairs = (
             (self.position, self.velocity, design.travel),
             (self.attitude, self.rate, design.turning),

@@ -13,6 +13,8 @@ class Watch:
         self._t: float | None = None
         self._heard = -inf
         self.now = 0.0
+        self.tick = 0.0
+        """Between the last two steps, and no more than a timeout."""
         self.dt = 0.0
         """Between the last two sound states; zero if they were a timeout apart."""
         self.resumed = False
@@ -30,12 +32,14 @@ class Watch:
 
     def judge(self, t: float, state: State | None) -> Motion | None:
         """The state, if one came and it is sound."""
+        self.tick = self._period
         if not -LARGEST < t < LARGEST:
             self.now += self._period
             self._t, self.problem = None, f"the time is {t}"
             return None
         t = float(t)
-        if self._t is not None and t > self._t:
+        if self._t is not None and t >= self._t:
+            self.tick = min(t - self._t, self._timeout)
             # A longer gap has the same effect, and would cost `now` its precision.
             self.now += min(t - self._t, 3600.0)
         self._t = t

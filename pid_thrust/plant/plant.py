@@ -9,6 +9,7 @@ from pid_thrust.plant.rigid_body import RigidBody
 from pid_thrust.plant.sensor import Sensor
 from pid_thrust.plant.thrusters import Thrusters
 from pid_thrust.signals import LARGEST, Array, Numbers, State, as_number
+from pid_thrust.vehicle.curves.supply import Supply
 from pid_thrust.vehicle.dynamics import Dynamics
 from pid_thrust.vehicle.hardware import Body, Environment
 from pid_thrust.vehicle.layout import upright
@@ -36,7 +37,9 @@ class Plant:
             options = PlantOptions(kinematic=True, delay=0.0)
         self.time = 0.0
         self._names = vehicle.thruster_names
-        self._thrusters = Thrusters(vehicle.thrusters, body.center_of_mass, options.kinematic)
+        self._thrusters = Thrusters(
+            vehicle.thrusters, body.center_of_mass, options.kinematic, Supply(vehicle).deadbands
+        )
         self._body = RigidBody(Dynamics(body, environment), start, options.current, options.floor)
         self.delay = vehicle.odometry.delay if options.delay is None else options.delay
         """How old its odometry is."""

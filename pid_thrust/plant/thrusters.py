@@ -11,14 +11,17 @@ from pid_thrust.vehicle.layout import wrench_matrix
 
 
 class Thrusters:
-    def __init__(self, thrusters: Sequence[Thruster], center: Vector, ideal: bool) -> None:
-        """`ideal` ones have no lag and no limits."""
+    def __init__(
+        self, thrusters: Sequence[Thruster], center: Vector, ideal: bool, deadbands: Array
+    ) -> None:
+        """`ideal` ones have no lag, no limits and no deadband."""
+        self._deadbands = deadbands if deadbands.any() else None
         self._thrusters, self._center, self._ideal = thrusters, center, ideal
         self._low = np.array([thruster.min_force for thruster in thrusters])
         self._high = np.array([thruster.max_force for thruster in thrusters])
         self._lags = np.array([0.0 if ideal else thruster.time_constant for thruster in thrusters])
         self._steered = [(i, t.steering) for i, t in enumerate(thrusters) if t.steering]
-        self.health = np.ones(len(thrusters))
+        self.health = np.array([thruster.health for thruster in thrusters])
         self.forces = np.zeros(len(thrusters))
         self.angles = [thruster.rest_angle for thruster in thrusters]
         self._wanted_forces, self._wanted_angles = self.forces, list(self.angles)
@@ -28,6 +31,13 @@ class Thrusters:
         if not self._ideal:
             # A thruster with an idle force can still be switched off.
             forces = np.minimum(np.maximum(forces, self._low), self._high) * (forces != 0.0)
+            if (widths := self._deadbands) is not None:
+                # Commands go to the nearer end of the deadband.
+                forces = np.where(
+                    abs(forces) < widths,
+                    widths * np.sign(forces) * (abs(forces) > widths / 2),
+                    forces,
+                )
         self._wanted_forces = forces
 
     def steer(self, angles: Array) -> None:

@@ -3,7 +3,9 @@
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from math import inf
+from typing import Any
 
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped, WrenchStamped
 from nav_msgs.msg import Odometry
@@ -13,6 +15,7 @@ from pid_thrust.autopilot import FAILSAFE, Autopilot
 from pid_thrust.geometry import ZERO, rotate
 from pid_thrust.modes.cadence import Cadence
 from pid_thrust.ros import diagnostics
+from pid_thrust.ros.battery import Battery
 from pid_thrust.ros.frames import Frames
 from pid_thrust.ros.messages import seconds, state_of, wrench_about, xyz, xyzw
 from pid_thrust.ros.node import RELIABLE, BaseNode, run
@@ -24,12 +27,12 @@ from pid_thrust.signals import State
 class ControllerNode(BaseNode):
     def __init__(self, argv: Sequence[str]) -> None:
         super().__init__("controller")
-        self._vehicle = vehicle = load_vehicle(self, argv)
+        vehicle = load_vehicle(self, argv)
         self._pilot = Autopilot(vehicle)
-        declare_vehicle(self, vehicle, self._pilot.gains, self._pilot.tune)
+        declare_vehicle(self, vehicle, self._pilot.gains, self._tune)
         self.patience = vehicle.odometry.timeout
         self._frames, self._cadence = Frames(self), Cadence(vehicle.odometry)
-        self._thrusters = ThrusterTopics(self, vehicle, self._frames)
+        self._thrusters = ThrusterTopics(self, vehicle, self._frames, self._pilot.commands)
         self._diagnostics = diagnostics.Diagnostics(self)
         self._early_pose: PoseStamped | None = None
         self._stamp, self._heard, self._mode = 0.0, -inf, ""
@@ -40,7 +43,10 @@ class ControllerNode(BaseNode):
         self.listen(PoseStamped, "target/pose", self._on_pose, RELIABLE)
         self.listen(TwistStamped, "target/twist", self._on_twist)
         self.listen(Twist, "cmd_vel", self._on_cmd_vel)
-        self.listen(WrenchStamped, "target/wrench", self._on_wrench)
+        for name in ("", *vehicle.allocation.goals):
+            topic = f"target/wrench/{name}".rstrip("/")
+            self.listen(WrenchStamped, topic, partial(self._on_wrench, name))
+        Battery(self, vehicle.battery.voltage, self._pilot.set_voltage)
         self.create_service(SetBool, "arm", self._on_arm)
         self.every(min(self._late, 0.05), self._on_timer)
         self._step(None)
@@ -51,6 +57,12 @@ class ControllerNode(BaseNode):
     def _step(self, state: State | None) -> None:
         command = self._pilot.step(self.now(), state)
         self._thrusters.publish(command.forces, command.angles, command.requested, command.achieved)
+        if not command.optimal:
+            self.warn("fallback", "the allocator found no optimum; sent its bounded fallback")
+
+    def _tune(self, changes: dict[str, Any]) -> None:
+        self._pilot.tune(changes)
+        self._thrusters.center = self._pilot.vehicle.body.center_of_mass
 
     def _on_odometry(self, message: Odometry) -> None:
         stamp = seconds(message.header.stamp)
@@ -63,9 +75,7 @@ class ControllerNode(BaseNode):
             raise ValueError(self._pilot.dropped)
         self._stamp, self._heard = stamp, time.monotonic()
         self._frames.learn(message.header.frame_id, message.child_frame_id)
-        self._center_world = rotate(
-            xyzw(message.pose.pose.orientation), self._vehicle.body.center_of_mass
-        )
+        self._center_world = rotate(xyzw(message.pose.pose.orientation), self._thrusters.center)
         age = self.get_clock().now().nanoseconds * 1e-9 - stamp if stamp else None
         self._cadence.heard(self.now(), age)
         if self._early_pose is not None:
@@ -93,10 +103,10 @@ class ControllerNode(BaseNode):
     def _on_cmd_vel(self, message: Twist) -> None:
         self._pilot.set_twist(xyz(message.linear), xyz(message.angular))
 
-    def _on_wrench(self, message: WrenchStamped) -> None:
+    def _on_wrench(self, name: str, message: WrenchStamped) -> None:
         frame = self._frames.kind(message.header.frame_id)
-        center = self._vehicle.body.center_of_mass if frame == "body" else self._center_world
-        self._pilot.set_wrench(*wrench_about(center, message.wrench), frame)
+        center = self._thrusters.center if frame == "body" else self._center_world
+        self._pilot.set_wrench(*wrench_about(center, message.wrench), frame, name)
 
     def _on_arm(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
         if request.data:

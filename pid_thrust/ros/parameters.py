@@ -72,9 +72,15 @@ def declare_vehicle(
     vehicle: Vehicle,
     derived: Mapping[str, Any] | None = None,
     on_change: Callable[[dict[str, Any]], None] | None = None,
+    only: Callable[[str], bool] = lambda _: True,
 ) -> None:
+    """`only` says which of the live keys this node can take."""
     values = vehicle.values() | dict(derived or {})
-    declared = {k: v for k, v in parameters(vehicle.thruster_names).items() if k in values}
+    declared = {
+        key: replace(parameter, live=parameter.live and only(key))
+        for key, parameter in parameters(vehicle.thruster_names).items()
+        if key in values
+    }
     declare(node, declared, values, on_change)
 
 
@@ -103,7 +109,7 @@ def declare(
         descriptor = ParameterDescriptor(
             description=description, read_only=not live, dynamic_typing=True
         )
-        value = list(value) if isinstance(value, tuple) else value
+        value = list(value) or None if isinstance(value, tuple) else value
         node.declare_parameter(name, value, descriptor, ignore_override=True)
 
     def validate(changed: list[RosParameter]) -> SetParametersResult:

@@ -1,11 +1,13 @@
 """The topics on which thrusters are commanded."""
 
 from array import array
+from collections.abc import Callable
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import TransformStamped, WrenchStamped
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Float64MultiArray
 
@@ -26,10 +28,18 @@ except ImportError:
 class ThrusterTopics:
     """The arrays go out first, and a stamped message is only made if someone listens to it."""
 
-    def __init__(self, node: Node, vehicle: Vehicle, frames: Frames) -> None:
+    def __init__(
+        self, node: Node, vehicle: Vehicle, frames: Frames, commands: Callable[[Array], Array]
+    ) -> None:
         self._node, self._vehicle, self._frames = node, vehicle, frames
         self._forces = node.create_publisher(Float64MultiArray, "thrusters/forces", RELIABLE)
         self._angles = node.create_publisher(Float64MultiArray, "thrusters/angles", RELIABLE)
+        self._commands_for, self._commands = commands, None
+        if vehicle.curves or any(thruster.reversed for thruster in vehicle.thrusters):
+            self._commands = node.create_publisher(
+                Float64MultiArray, "thrusters/commands", RELIABLE
+            )
+        self.center = vehicle.body.center_of_mass
         self._array = Float64MultiArray()
         self._each = []
         for name in vehicle.thruster_names:
@@ -49,9 +59,10 @@ class ThrusterTopics:
             self._moving = node.create_publisher(TFMessage, "/tf", QoSProfile(depth=10))
 
     def publish(self, forces: Array, angles: Array, requested: Array, achieved: Array) -> None:
-        for publisher, values in ((self._forces, forces), (self._angles, angles)):
-            self._array.data = array("d", values.tobytes())
-            publisher.publish(self._array)
+        self._send(self._forces, forces)
+        self._send(self._angles, angles)
+        if self._commands is not None:
+            self._send(self._commands, self._commands_for(forces))
         self._last_angles = angles
         stamp = self._node.get_clock().now().to_msg()
         for (publisher, message), force, thruster in zip(
@@ -65,7 +76,7 @@ class ThrusterTopics:
         for (publisher, message), wrench in zip(self._totals, (requested, achieved), strict=True):
             if publisher.get_subscription_count():
                 message.header.stamp, message.header.frame_id = stamp, self._frames.body
-                fill_wrench(message.wrench, self._vehicle.body.center_of_mass, wrench.tolist())
+                fill_wrench(message.wrench, self.center, wrench.tolist())
                 publisher.publish(message)
         if TFMessage is not None:
             self._announce(stamp)
@@ -73,6 +84,10 @@ class ThrusterTopics:
     def publish_zero(self) -> None:
         """No thrust, with steerable thrusters left where they point."""
         self.publish(np.zeros(len(self._each)), self._last_angles, np.zeros(6), np.zeros(6))
+
+    def _send(self, publisher: Publisher, values: Array) -> None:
+        self._array.data = array("d", values.tobytes())
+        publisher.publish(self._array)
 
     def _announce(self, stamp: Time) -> None:
         if self._announced_under != self._frames.body:

@@ -85,7 +85,9 @@ def test_odometry_is_of_the_origin_which_circles_the_centre_of_mass():
 def test_a_tumbling_body_keeps_its_energy_and_both_momenta(added):
     """With added mass, these are Kirchhoff's impulses of the body and the fluid together."""
     vehicle = block({"body.added_mass": added, "body.inertia": [0.1, 0.2, 0.25, 0.01, -0.02, 0.03]})
-    inertia = [[0.1, 0.01, -0.02], [0.01, 0.2, 0.03], [-0.02, 0.03, 0.25], *np.diag(added[3:])]
+    inertia = np.diag(added[3:]) + np.array(
+        [[0.1, 0.01, -0.02], [0.01, 0.2, 0.03], [-0.02, 0.03, 0.25]]
+    )
 
     def conserved(state):
         turn = Rotation.from_quat(state.orientation)

@@ -1,15 +1,18 @@
 import signal
 from math import nan, pi, radians
 
+import pytest
+from geometry_msgs.msg import WrenchStamped
 from nav_msgs.msg import Odometry
 from pytest import approx
 from scipy.spatial.transform import Rotation
+from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Float64, Float64MultiArray
 
 from pid_thrust import Vehicle
 from pid_thrust.ros.messages import stamp_of, xyz, xyzw
 from pid_thrust.ros.thruster_topics import transform_of
-from support.ros import pose, wrench
+from support.ros import odometry, pose, wrench
 from support.vehicles import BOAT_FILE
 
 
@@ -74,3 +77,48 @@ def test_a_thrusters_frame_has_x_along_its_force():
     transform = transform_of(rear, pi / 2, "hull", "rear", stamp_of(0)).transform
     assert xyz(transform.translation) == (-1.8, 0, 0)
     assert Rotation.from_quat(xyzw(transform.rotation)).apply([1, 0, 0]) == approx([0, -1, 0])
+
+
+@pytest.mark.parametrize(
+    ("node", "topic"), [("allocator", "wrench"), ("controller", "target/wrench")]
+)
+def test_goals_battery_health_and_payload_reach_both_nodes(bench, node, topic):
+    options = "curve: {polynomial: [0, 40], voltage: 16}\nallocation: {goals: [tow], objective: l1}"
+    bench.start(
+        node, vehicle=bench.write("boat.yaml", BOAT_FILE), params=bench.write("more.yaml", options)
+    )
+    forces, commands = bench.forces(), bench.record(Float64MultiArray, "thrusters/commands")
+    bench.stream("odom", odometry(orientation=(0, 0, 0.5**0.5, 0.5**0.5)))
+    if node == "controller":
+        bench.arm()
+    bench.stream(topic, wrench([8, 0, 0]))
+    tow = bench.stream(f"{topic}/tow", wrench([0, 12, 0], frame="map"))
+    bench.until(lambda: commands and list(commands[-1].data) == approx([0.25, 0.25]))
+    assert forces[-1] == approx([10, 10])
+
+    bench.stream("battery", BatteryState(voltage=10.0))
+    bench.until(lambda: list(commands[-1].data) == approx([0.4, 0.4]))
+    tow.cancel()
+    bench.until(lambda: forces[-1] == approx([4, 4]))
+    assert bench.set(node, "thrusters.left.health", 0.5).successful
+    bench.until(lambda: forces[-1] == approx([8, 4]))
+    # The topic's wrench is about the origin, so the forces that give it stay as they are.
+    achieved = bench.record(WrenchStamped, "wrench/achieved")
+    assert bench.set(node, "body.center_of_mass", [0.0, 0.2, 0.0]).successful
+    bench.wait(0.3)
+    bench.until(lambda: achieved)
+    assert (*forces[-1], achieved[-1].wrench.torque.z) == approx([8, 4, 0], abs=1e-6)
+    assert "out of range" in bench.set(node, "thrusters.left.health", 2).reason
+
+
+def test_the_allocator_steers_at_its_rate_and_drops_a_world_wrench_without_odometry(bench):
+    bench.start("allocator", vehicle="milliampere")
+    angles, message = (
+        bench.record(Float64MultiArray, "thrusters/angles"),
+        wrench([0, 400, 0], frame="map"),
+    )
+    bench.stream("wrench", message)
+    bench.until(lambda: angles and "no odometry has named its frames" in bench.log)
+    message.header.frame_id = "base_link"
+    bench.until(lambda: list(angles[-1].data) == approx([pi / 2] * 2))
+    assert sum(0.1 < message.data[0] < 1.5 for message in angles) > 20
