@@ -61,7 +61,7 @@ def main() -> int:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     command, *arguments = sys.argv[1:]
-    set_up(["test"] if command in ("test", "python") else [])
+    set_up({"test": ["test"], "python": ["test", "bench"]}.get(command, []))
     if command == "test":
         os.chdir(ROOT)
         arguments = ["-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments]

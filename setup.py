@@ -40,6 +40,7 @@ setup(
     extras_require={
         "ros": [f"{wheel}; {WHERE_BUILT}" for wheel in ROS_WHEELS],
         "test": ["hypothesis", "mujoco>=3.1", "pytest", "pytest-xdist"],
+        "bench": ["psutil", "skadipy"],
         "lint": ["import-linter", "mypy", "ruff", "types-PyYAML"],
     },
     entry_points={

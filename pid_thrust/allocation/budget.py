@@ -38,14 +38,12 @@ class Budget:
 
     def within(self, forces: Array) -> Array:
         """The forces, eased toward rest if they would draw too much."""
-        if self.draw(forces) <= self._watts:
+        draw = self.draw(forces)
+        if draw <= self._watts:
             return forces
-        low, high = 0.0, 1.0
-        for _ in range(20):
-            share = (low + high) / 2
-            fits = self.draw(self.idle + share * (forces - self.idle)) <= self._watts
-            low, high = (share, high) if fits else (low, share)
-        return self.idle + low * (forces - self.idle)
+        # The draw is convex, so on the way to rest it lies under the straight line.
+        at_rest = self.draw(self.idle)
+        return self.idle + (self._watts - at_rest) / (draw - at_rest) * (forces - self.idle)
 
     def _each(self, forces: Array) -> Array:
         return (self._slopes * forces + self._intercepts).max(axis=0)

@@ -54,7 +54,7 @@ class Core:
 
         Given `dt`, the seconds since the last call, slew and steering rates are kept to.
         """
-        wanted = request = np.array(wrench, float)
+        wanted = request = np.asarray(wrench, float)
         if not (request.shape == self._shape and hypot(*request.tolist()) < LARGEST):
             wanted = self._tamed(request)
         limits, low, high = self._bounds

@@ -72,6 +72,8 @@ class Problem:
             for piece in range(pieces)
         ]
         self._within.append(cp.sum(draw) <= self.budget)
+        # Without a little cost of its own, the pieces are too near parallel for the solver.
+        self._effort += 0.03 * cp.sum_squares(draw)
 
     def add_fences(self, normals: Array) -> None:
         """normals @ forces <= `room`, in N."""

@@ -49,7 +49,7 @@ class CompiledSolver:
         self._model.settings = {
             "iter_limit": 100 + 10 * m,
             "primal_tol": 1e-8,
-            "sing_tol": 1e-13,
+            "sing_tol": 1e-15,
             "eq_reduction": daqp.EQ_REDUCTION_OFF,
         }
         self._slack, self._ready = 0.0, False

@@ -132,7 +132,7 @@ class Stages:
             solution = turn.stage.solve(granted, limits, slack)
             # Only the first turn can be infeasible. In any other, a failure is rounding.
             while solution is None and index > start and slack < _MOST_SLACK:
-                slack, self.strained = 20 * slack, True
+                slack *= 20
                 solution = turn.stage.solve(granted, limits, slack)
             if solution is None:
                 return None
@@ -143,7 +143,8 @@ class Stages:
             if turn is not turns[-1]:
                 granted = granted.copy()
                 granted.put(turn.settled, given)
-                slack *= 2
+                slack *= 2 if self._first_short is None else 12
+        self.strained |= slack > 40 * _SLACK
         return solution
 
     def same_wrench(self, forces: Array, limits: Array) -> Array | None:

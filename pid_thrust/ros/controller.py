@@ -80,8 +80,10 @@ class ControllerNode(BaseNode):
         self._cadence.heard(self.now(), age)
         if self._early_pose is not None:
             pose, self._early_pose = self._early_pose, None
-            with self.dropping("target/pose"):
+            try:
                 self._on_pose(pose)
+            except ValueError as error:
+                self.warn_dropped("target/pose", error)
 
     def _on_timer(self) -> None:
         if time.monotonic() - self._heard > self._late:

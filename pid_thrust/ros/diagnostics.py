@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from math import inf
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from rclpy.node import Node
 
-from pid_thrust.ros.node import RELIABLE
+from pid_thrust.ros.node import BaseNode
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 
@@ -15,9 +14,9 @@ OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.E
 class Diagnostics:
     """Publishes once a second, and at once when the level or the message changes."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: BaseNode) -> None:
         self._node = node
-        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
+        self._publisher = node.output(DiagnosticArray, "/diagnostics")
         self._last: tuple[bytes, str] | None = None
         self._sent = -inf
 

@@ -3,8 +3,7 @@
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from math import inf
 from typing import Any
 
@@ -13,10 +12,16 @@ from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
 from pid_thrust.errors import ConfigError
+
+try:
+    from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import PublisherEventCallbacks, SubscriptionEventCallbacks
 
 RELIABLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
 STREAM = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -63,17 +68,21 @@ class BaseNode(Node):
         """Subscribe. A message for which `callback` raises ValueError is dropped with a warning."""
 
         def guarded(message: Any) -> None:
-            with self.dropping(topic):
+            try:
                 callback(message)
+            except ValueError as error:
+                self.warn_dropped(topic, error)
 
-        self.create_subscription(kind, topic, guarded, qos)
+        events = SubscriptionEventCallbacks(use_default_callbacks=qos is not STREAM)
+        self.create_subscription(kind, topic, guarded, qos, event_callbacks=events)
 
-    @contextmanager
-    def dropping(self, topic: str) -> Iterator[None]:
-        try:
-            yield
-        except ValueError as error:
-            self.warn(topic, f"dropped a message on {topic}: {error}")
+    def output(self, kind: type, topic: str) -> Publisher:
+        """A publisher without rclpy's watch for mismatched QoS, which every wake-up would poll."""
+        events = PublisherEventCallbacks(use_default_callbacks=False)
+        return self.create_publisher(kind, topic, RELIABLE, event_callbacks=events)
+
+    def warn_dropped(self, topic: str, error: ValueError) -> None:
+        self.warn(topic, f"dropped a message on {topic}: {error}")
 
     def stop(self) -> None:
         """Called once, last, while publishing still works."""

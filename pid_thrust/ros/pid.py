@@ -28,7 +28,7 @@ class PidNode(BaseNode):
         self._target: float | None = None
         self._heard: float | None = None
 
-        self._output = self.create_publisher(Float64, "output", RELIABLE)
+        self._output = self.output(Float64, "output")
         self.listen(Float64, "measured", self._on_measured)
         self.listen(Float64, "target", self._on_target, RELIABLE)
         self.every(0.05, self._on_timer)

@@ -11,7 +11,7 @@ from std_msgs.msg import Float64MultiArray
 from pid_thrust.plant.plant import Plant
 from pid_thrust.ros.frames import namespaced
 from pid_thrust.ros.messages import fill_odometry, stamp_of
-from pid_thrust.ros.node import RELIABLE, BaseNode, run
+from pid_thrust.ros.node import BaseNode, run
 from pid_thrust.ros.parameters import declare_vehicle, load_vehicle
 from pid_thrust.vehicle.dynamics import Dynamics
 
@@ -33,13 +33,13 @@ class PlantNode(BaseNode):
         self._odometry = Odometry(child_frame_id=namespaced(self, "base_link"))
         self._odometry.header.frame_id = "odom"
 
-        self._publisher = self.create_publisher(Odometry, "odom", RELIABLE)
+        self._publisher = self.output(Odometry, "odom")
         self.listen(Float64MultiArray, "thrusters/forces", self._on_forces)
         self.listen(
             Float64MultiArray, "thrusters/angles", lambda m: self._plant.command(angles=m.data)
         )
         if vehicle.plant.publish_clock:
-            self._clock_publisher = self.create_publisher(Clock, "/clock", RELIABLE)
+            self._clock_publisher = self.output(Clock, "/clock")
             self.every(self._period, self._lead_the_clock)
         else:
             self.every(self._period, self._follow_the_clock)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import TransformStamped, WrenchStamped
-from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Float64MultiArray
@@ -14,7 +13,7 @@ from std_msgs.msg import Float64MultiArray
 from pid_thrust.geometry import FORWARD, about, compose, swing
 from pid_thrust.ros.frames import Frames, namespaced
 from pid_thrust.ros.messages import fill, fill_wrench
-from pid_thrust.ros.node import RELIABLE
+from pid_thrust.ros.node import BaseNode
 from pid_thrust.signals import Array
 from pid_thrust.vehicle.hardware import Thruster
 from pid_thrust.vehicle.vehicle import Vehicle
@@ -29,16 +28,14 @@ class ThrusterTopics:
     """The arrays go out first, and a stamped message is only made if someone listens to it."""
 
     def __init__(
-        self, node: Node, vehicle: Vehicle, frames: Frames, commands: Callable[[Array], Array]
+        self, node: BaseNode, vehicle: Vehicle, frames: Frames, commands: Callable[[Array], Array]
     ) -> None:
         self._node, self._vehicle, self._frames = node, vehicle, frames
-        self._forces = node.create_publisher(Float64MultiArray, "thrusters/forces", RELIABLE)
-        self._angles = node.create_publisher(Float64MultiArray, "thrusters/angles", RELIABLE)
+        self._forces = node.output(Float64MultiArray, "thrusters/forces")
+        self._angles = node.output(Float64MultiArray, "thrusters/angles")
         self._commands_for, self._commands = commands, None
         if vehicle.curves or any(thruster.reversed for thruster in vehicle.thrusters):
-            self._commands = node.create_publisher(
-                Float64MultiArray, "thrusters/commands", RELIABLE
-            )
+            self._commands = node.output(Float64MultiArray, "thrusters/commands")
         self.center = vehicle.body.center_of_mass
         self._array = Float64MultiArray()
         self._each = []
@@ -46,9 +43,9 @@ class ThrusterTopics:
             message = WrenchStamped()
             message.header.frame_id = namespaced(node, f"thrusters/{name}")
             topic = f"thrusters/{name}/wrench"
-            self._each.append((node.create_publisher(WrenchStamped, topic, RELIABLE), message))
+            self._each.append((node.output(WrenchStamped, topic), message))
         self._totals = [
-            (node.create_publisher(WrenchStamped, f"wrench/{name}", RELIABLE), WrenchStamped())
+            (node.output(WrenchStamped, f"wrench/{name}"), WrenchStamped())
             for name in ("requested", "achieved")
         ]
         self._last_angles = np.array([thruster.rest_angle for thruster in vehicle.thrusters])

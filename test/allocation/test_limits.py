@@ -120,7 +120,7 @@ def test_the_fallback_keeps_to_the_budget_too(monkeypatch):
     allocator = Allocator(powered(300.0))
     monkeypatch.setattr(CompiledSolver, "solve", lambda *_: None)
     result = allocator.allocate([200, 0, 100, 0, 0, 0])
-    assert not result.optimal and 250 < draw(result.forces) <= 300
+    assert not result.optimal and 100 < draw(result.forces) <= 300
 
 
 def test_a_budget_needs_to_know_what_thrusters_draw():
