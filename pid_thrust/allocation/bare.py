@@ -56,9 +56,11 @@ class MatrixAllocator(Core):
             rates = np.abs(_array("slew_rate", slew_rate, (2, count)))
 
         problem = Problem(axes, count, float(np.abs(limits).max()) or 1.0)
-        problem.add_preference()
+        preferred = _array("preferred", preferred, (count,))
+        if preferred.any():
+            problem.add_preference()
         stages = Stages(problem, objective)
-        stages.set(problem.preferred, _array("preferred", preferred, (count,)))
+        stages.set(problem.preferred, preferred)
         stages.configure(self.matrix, counts, [[a for a in group if counts[a]] for group in groups])
         super().__init__(stages, rates * [[-1.0], [1.0]])
         self._bound(limits)

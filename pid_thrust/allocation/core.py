@@ -10,7 +10,7 @@ from pid_thrust.allocation.stages import Stages
 from pid_thrust.signals import LARGEST, Array, Numbers
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Allocation:
     forces: Array
     """The command for each thruster in N, in the order of `thruster_names`."""

@@ -41,6 +41,12 @@ class Problem:
         self.of_users: list[cp.Parameter] = []
         self._effort = cp.sum_squares(self.force)
         self._within = [self.force >= self.limits[0] / unit, self.force <= self.limits[1] / unit]
+        self._bare = self._effort
+
+    @property
+    def only_limits(self) -> bool:
+        """Whether nothing was added to it."""
+        return self._effort is self._bare and len(self._within) == 2
 
     def stated(self, objective: str) -> cp.Problem:
         error = cp.Variable(self.target.size, name="error")

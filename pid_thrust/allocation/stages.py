@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import hypot
+from operator import le
 from typing import TypeVar
 
 import cvxpy as cp
@@ -81,6 +82,17 @@ class Stages:
         self._turns = self._plan(self._objective)
         self._nearest = self._plan("l2") if self._objective == "direction" else []
         self._first_short = None
+        self._linear = self._unlimited() if self.problem.only_limits else None
+
+    def _unlimited(self) -> Array | None:
+        """Away from the limits the answer is linear in the request, so solve once for each axis."""
+        sizes = np.abs(self._matrix).max(axis=1) * self.problem.unit + 1e-30
+        wide = np.outer([-1e9, 1e9], self._units)
+        columns = [self._again.solve(request, wide) for request in np.diag(sizes)]
+        solved = [column for column in columns if column is not None]
+        if len(solved) < len(sizes):
+            return None
+        return np.column_stack(solved) * self.problem.unit / sizes
 
     def _plan(self, objective: str) -> list[_Turn]:
         matrix, spare = self._matrix * self.problem.unit, iter(self._spare[objective])
@@ -106,6 +118,11 @@ class Stages:
         """
         start, self.strained = self._first_short, not self.compiled
         if start is None:
+            if self._linear is not None:
+                forces: Array = self._linear.dot(request)
+                values, (low, high) = forces.tolist(), limits.tolist()
+                if all(map(le, low, values)) and all(map(le, values, high)):
+                    return forces
             solution = self._exact.solve(request, limits)
             if solution is not None:
                 return solution * self._units
@@ -143,7 +160,7 @@ class Stages:
             if turn is not turns[-1]:
                 granted = granted.copy()
                 granted.put(turn.settled, given)
-                slack *= 2 if self._first_short is None else 12
+                slack *= 2
         self.strained |= slack > 40 * _SLACK
         return solution
 
