@@ -6,6 +6,7 @@ import sys
 import pytest
 
 
+@pytest.mark.slow
 def test_the_demo_flies_over_ros_and_leaves_no_process_behind(tmp_path):
     command = [sys.executable, "-m", "pid_thrust", "demo", "--json"]
     with subprocess.Popen(

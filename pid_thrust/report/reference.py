@@ -1,0 +1,68 @@
+"""The parameter reference, from the declarations. `python -m` prints docs/parameters.md."""
+
+from collections.abc import Mapping
+from itertools import groupby
+
+from pid_thrust.vehicle.declaration import Parameter, parameters_of
+from pid_thrust.vehicle.options import AxisGains
+from pid_thrust.vehicle.single_loop import SingleLoop
+from pid_thrust.vehicle.vehicle import parameters
+
+_INTRODUCTION = """\
+# Parameters
+
+<!-- Made by `python -m pid_thrust.report.reference > docs/parameters.md`. -->
+
+All is in SI units and radians. The body frame is forward-left-up, and the world's east-north-up.
+A key marked *live* can be changed with `ros2 param set` or `Autopilot.tune`. A default of — means
+that the option is off, or follows from the model.
+"""
+_NOTES = {
+    "curve": "For every thruster, unless it has a section `thrusters.NAME.curve` with these keys. "
+    "See [Thrusters](thrusters.md).",
+    "gains": "LOOP is `position` or `velocity` with the AXIS `x`, `y` or `z` of the world, or "
+    "`attitude` or `rate` with `roll`, `pitch` or `yaw`. See [Control](control.md).",
+    "plant": "Only the simulated vehicle reads these.",
+}
+
+
+def reference_page() -> str:
+    declared: dict[str, Parameter] = {}
+    for key, parameter in parameters(["NAME"]).items():
+        if key.startswith("gains."):
+            declared |= parameters_of(AxisGains, "gains.LOOP.AXIS.")
+        elif ".curve." not in key:
+            declared[key] = parameter
+    first = ("body", "environment", "thrusters")
+    keys = sorted(declared, key=lambda key: [*first, _root(key)].index(_root(key)))
+    parts = [_INTRODUCTION]
+    for root, group in groupby(keys, _root):
+        note = f"{_NOTES[root]}\n\n" if root in _NOTES else ""
+        parts.append(f"## {root}\n\n{note}{table({key: declared[key] for key in group})}")
+    parts.append(f"## The pid node\n\n{table(parameters_of(SingleLoop))}")
+    return "\n".join(parts)
+
+
+def table(declared: Mapping[str, Parameter]) -> str:
+    rows = [
+        f"| `{key}`{' *live*' * p.live} | {p.kind} | {_default(p)} | {p.description} |\n"
+        for key, p in declared.items()
+    ]
+    return "".join(["| Key | Value | Default | Meaning |\n", "| --- | --- | --- | --- |\n", *rows])
+
+
+def _root(key: str) -> str:
+    return key.partition(".")[0]
+
+
+def _default(parameter: Parameter) -> str:
+    value = parameter.default
+    if parameter.required or value is None or value == ():
+        return "required" if parameter.required else "—"
+    if isinstance(value, tuple):
+        return "zeros" if not any(value) else str(list(value))
+    return str(value).lower()
+
+
+if __name__ == "__main__":
+    print(reference_page(), end="")
