@@ -8,6 +8,12 @@ from pid_thrust.control.on_off import OnOff
 from pid_thrust.control.pid import PID, AnglePID
 from pid_thrust.control.vector import AttitudePID, VectorPID
 from pid_thrust.errors import ConfigError
+from pid_thrust.guidance.braking import (
+    braking_force,
+    stoppable_speed,
+    stopping_distance,
+    turnover_distance,
+)
 from pid_thrust.plant.plant import Plant
 from pid_thrust.signals import State
 from pid_thrust.vehicle.vehicle import Vehicle
@@ -16,6 +22,7 @@ if TYPE_CHECKING:
     from pid_thrust.allocation.allocator import Allocator
     from pid_thrust.allocation.bare import MatrixAllocator
     from pid_thrust.autopilot import Autopilot
+    from pid_thrust.guidance.look_ahead import look_ahead
 
 __all__ = [
     "PID",
@@ -31,13 +38,19 @@ __all__ = [
     "State",
     "VectorPID",
     "Vehicle",
+    "braking_force",
+    "look_ahead",
+    "stoppable_speed",
+    "stopping_distance",
+    "turnover_distance",
 ]
 
-# These bring in cvxpy, which takes a second that a PID or a check of a file should not wait for.
+# These bring in cvxpy or scipy, which a PID or a check of a file should not wait for.
 _ON_DEMAND = {
     "Allocator": "pid_thrust.allocation.allocator",
     "MatrixAllocator": "pid_thrust.allocation.bare",
     "Autopilot": "pid_thrust.autopilot",
+    "look_ahead": "pid_thrust.guidance.look_ahead",
 }
 
 

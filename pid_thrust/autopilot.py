@@ -2,27 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from math import inf
 from typing import Any
 
 import numpy as np
 
 from pid_thrust.allocation.allocator import Allocator
 from pid_thrust.allocation.assess import assess
-from pid_thrust.allocation.goals import Frame, Goal, Goals, as_frame, summed
+from pid_thrust.allocation.goals import summed
 from pid_thrust.control.cascade import Cascade
 from pid_thrust.control.gains import design
 from pid_thrust.guidance.guide import Guide
-from pid_thrust.guidance.pace import travel_pace, turning_pace
 from pid_thrust.modes.watch import Watch
+from pid_thrust.orders import Orders
 from pid_thrust.signals import (
     Array,
     Motion,
     Numbers,
     State,
     Wrench,
-    as_number,
-    as_quaternion,
     as_vector,
 )
 from pid_thrust.vehicle.document import flattened
@@ -54,7 +51,7 @@ class Answer:
     reason: str
 
 
-class Autopilot:
+class Autopilot(Orders):
     """Holds a vehicle on its target. It starts disarmed, and then sends zero.
 
     `rate` is how often, in Hz, `step` will be given a state; by default `odometry.rate`.
@@ -69,18 +66,19 @@ class Autopilot:
         """Why it is disarmed or in failsafe."""
         self._arming = False
         self._wrench = _NO_WRENCH
-        self._goals, self._pushing = Goals(), False
-        self._expiry = inf
         self._angles = np.array([thruster.rest_angle for thruster in vehicle.thrusters])
 
         self._dynamics = Dynamics(vehicle.body, vehicle.environment)
-        self._watch = Watch(1 / self.vehicle.odometry.rate, self.vehicle.odometry.timeout)
-        self._guide = Guide(vehicle.body.planar, weightless=not self._dynamics.weight)
+        super().__init__(
+            Guide(vehicle.body.planar, weightless=not self._dynamics.weight),
+            Watch(1 / self.vehicle.odometry.rate, self.vehicle.odometry.timeout),
+        )
         self._cascade = Cascade()
         if vehicle.allocation.steering_bias is None:
             vehicle = replace(vehicle, allocation=replace(vehicle.allocation, steering_bias=_BIAS))
         self._allocator = Allocator(vehicle)
         self._reassess()
+        self._ways = self._able.ways
 
     def step(self, t: float, state: State | None) -> Command:
         """`t` is now, in seconds. None, or a state that is not sound, counts as no news."""
@@ -125,58 +123,14 @@ class Autopilot:
         self._guide.forget()
         self._guide.pause()
 
-    def set_target(
-        self,
-        *,
-        position: Numbers | None = None,
-        yaw: float | None = None,
-        orientation: Numbers | None = None,
-        velocity: Numbers | None = None,
-    ) -> None:
-        """Go there, in the world frame, and stay. What is left out keeps its last target.
-
-        `yaw` means level at that heading. `velocity` alone replaces the position target; with
-        `position`, it is the speed at which that target moves. A bad value raises ValueError.
-        """
-        if yaw is not None and orientation is not None:
-            raise ValueError("both yaw and orientation were given; give one of the two")
-        attitude = None if orientation is None else as_quaternion("orientation", orientation)
-        target = (
-            None if position is None else as_vector("position", position),
-            attitude if yaw is None else self._guide.facing(as_number("yaw", yaw)),
-            None if velocity is None else as_vector("velocity", velocity),
-        )
-        self._release()
-        self._guide.aim(*target)
-
-    def set_twist(self, linear: Numbers, angular: Numbers, frame: Frame = "body") -> None:
-        """Move at this velocity and rate for `commands.timeout` seconds, then stop and hold."""
-        twist = (
-            as_vector("linear", linear),
-            as_vector("angular", angular),
-            as_frame(frame) == "body",
-        )
-        self._release()
-        self._guide.drive(*twist)
-        self._expiry = self._watch.now + self.vehicle.commands.timeout
-
-    def set_wrench(
-        self, force: Numbers, torque: Numbers, frame: Frame = "body", name: str = ""
-    ) -> None:
-        """Give this wrench, about the centre of mass and with no feedback. It expires likewise.
-
-        Wrenches with different names are summed.
-        """
-        goal = Goal(force, torque, frame)
-        self._expiry = self._watch.now + self.vehicle.commands.timeout
-        self._goals.put(name, goal, self._expiry)
-        self._pushing = True
-        self._guide.forget()
-        self._guide.pause(braking=True)
-
     @property
     def health(self) -> dict[str, float]:
         return self._allocator.health
+
+    @property
+    def lost(self) -> list[str]:
+        """The ways, such as "+fy" and "-tz", in which it could push or turn and now cannot."""
+        return [way for way in self._ways if way not in self._able.ways]
 
     def set_health(self, name: str, health: float) -> None:
         """Fly on as if the thruster delivered this share, 0 to 1, of its command."""
@@ -212,7 +166,10 @@ class Autopilot:
         buoyant_at = built.center_of_buoyancy or built.center_of_mass
         body = replace(vehicle.body, center_of_buoyancy=buoyant_at)
         self._dynamics = Dynamics(body, vehicle.environment)
-        self._reassess()
+        if any(map(Allocator.takes_live, changes)):
+            self._reassess()
+        else:
+            self._derive()
 
     @property
     def dropped(self) -> str:
@@ -221,10 +178,12 @@ class Autopilot:
 
     def _reassess(self) -> None:
         self._able = assess(self.vehicle, self._dynamics, self._allocator)
+        self._derive()
+
+    def _derive(self) -> None:
         self._design = design(self.vehicle, self._dynamics, self._able)
         self._cascade.configure(self._dynamics, self._able, self._design)
-        basis = (self.vehicle.guidance, self._dynamics, self._able, self._design)
-        self._guide.configure(self._able, travel_pace(*basis), turning_pace(*basis))
+        self._guide.configure(self.vehicle, self._dynamics, self._able, self._design)
 
     def _supervise(self, motion: Motion | None) -> None:
         watch = self._watch
@@ -243,9 +202,7 @@ class Autopilot:
     def _release(self) -> None:
         if self._pushing:
             self._wrench = _NO_WRENCH
-            self._goals.clear()
-        self._pushing, self._expiry = False, inf
-        self._guide.release()
+        super()._release()
 
     def _idle(self) -> Command:
         self._allocator.reset()

@@ -100,6 +100,8 @@ class Reference:
     rate: Vector
     planned_rate: Vector
     angular_acceleration: Vector
+    at_its_limit: bool = False
+    """The push was cut short on purpose, so the integrators must not make up for it."""
 
 
 def as_vector(name: str, value: Any) -> Vector:

@@ -93,6 +93,13 @@ class Aiming:
             ends.append(self.stages.extent(axis, others, about, self._limits))
         return np.array([np.fmin.reduce(ends)[0], np.fmax.reduce(ends)[1]])
 
+    def furthest(self, axes: list[int], others: Sequence[int], about: Array, ways: Array) -> Array:
+        found = []
+        for choice in (self._choice, *self._others()):
+            self._fence(choice)
+            found.append(self.stages.furthest(axes, others, about, self._limits, ways))
+        return np.vstack(found)
+
     def _others(self) -> Iterator[Choice]:
         counts = [len(sectors.choices) for sectors in self.sectors]
         if prod(counts) <= _MOST_CHOICES:

@@ -144,6 +144,17 @@ class Allocator(Core):
                 extents[axis] = self._stages.extent(axis, others, centre, self._limits)
         return extents
 
+    def furthest(self, about: Array, ways: Array) -> Array:
+        """For each of some directions, about the furthest that force can be taken from `about`
+        while the torques stay there."""
+        driven = [axis for axis in self.driven_axes if axis not in self._ignored]
+        axes, others = [a for a in driven if a < 3], [a for a in driven if a >= 3]
+        if self._steerer:
+            wrenches = self._steerer.aiming.furthest(axes, others, about, ways[:, axes])
+        else:
+            wrenches = self._stages.furthest(axes, others, about, self._limits, ways[:, axes])
+        return (wrenches - about)[:, :3]
+
     def _configure(self) -> None:
         thrusters, supply = self._thrusters, self._supply
         health = np.array(list(self._health.values()))

@@ -1,15 +1,18 @@
 """Ask an allocator what its vehicle is capable of."""
 
 from dataclasses import replace
+from functools import partial
 from math import inf, pi
 
 import numpy as np
 
 from pid_thrust.allocation.allocator import Allocator
+from pid_thrust.allocation.hull import force_envelope
 from pid_thrust.geometry import UP, ZERO, Vector, along, scale, swing, unit
-from pid_thrust.signals import Array
-from pid_thrust.vehicle.capability import Capability
+from pid_thrust.signals import AXES, Array
+from pid_thrust.vehicle.capability import Capability, Nose
 from pid_thrust.vehicle.dynamics import Dynamics
+from pid_thrust.vehicle.envelope import Envelope
 from pid_thrust.vehicle.hardware import Thruster
 from pid_thrust.vehicle.layout import owners, resting_up, spanning_matrix
 from pid_thrust.vehicle.vehicle import Vehicle
@@ -19,6 +22,7 @@ _WORTH_LEANING = 0.15
 weight is at least this share of its vertical thrust."""
 _LEAST_SHARE = 0.02
 """An axis with nothing to spare one way is treated as having this share, to keep gains above 0."""
+_FEW = 32
 _SLEWED, _STEERED = 0.25, 0.5
 """The share of a full swing's time that the gains allow for."""
 
@@ -40,7 +44,7 @@ def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capabi
         and sideways < _WORTH_LEANING * weight
         and weight > _WORTH_LEANING * level.spare[axis].max()
     ):
-        return level
+        return _with_nose(vehicle, dynamics, allocator, span, level)
     # Thrusters mounted a little askew do not lift quite along the body axis.
     lift = span[:3] @ np.linalg.pinv(span[leaning])[:, leaning.index(axis)]
     up = scale(unit(tuple(lift.tolist())), sign)
@@ -73,7 +77,56 @@ def _capability(
         spare=spare,
         acceleration=spare.min(axis=1) / dynamics.per_axis,
         lag=_lags(vehicle, span),
+        ways=tuple(
+            sign + AXES[axis]
+            for axis in driven
+            for sign, margin in zip("-+", margins[axis], strict=True)
+            if margin > _LEAST_SHARE * reach[axis]
+        ),
+        forces=Envelope.of_ends(spare[:3], [axis for axis in driven if axis < 3]),
     )
+
+
+def _with_nose(
+    vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator, span: Array, able: Capability
+) -> Capability:
+    """For a vehicle that does not tilt: its whole force envelope, and the line it can point."""
+    trim = np.concatenate(dynamics.load(able.up_body, ZERO, ZERO))
+    pushes = [axis for axis in able.driven if axis < 3]
+    if len(vehicle.thrusters) <= _FEW:  # With more, the search would hold up the control loop.
+        able = replace(
+            able, forces=force_envelope(partial(allocator.furthest, trim), able.forces, pushes)
+        )
+
+    def has(axis: int, signs: str = "-+") -> bool:
+        return all(sign + AXES[axis] in able.ways for sign in signs)
+
+    def turns(axis: int) -> bool:
+        return all(other + 3 in able.driven for other in range(3) if other != axis)
+
+    lines = [(able.spare[a, end], a, end) for a in pushes for end in (1, 0) if has(a, "-+"[end])]
+    roams = not dynamics.planar and (not dynamics.weight or not has(able.up_axis))
+    aloft = [line for line in lines if roams and turns(line[1])]
+    level = [line for line in lines if line[1] != able.up_axis and able.up_axis + 3 in able.driven]
+    if not (aloft or level):
+        return able
+    # Among near equals, the first is the likeliest to be the bow.
+    strongest = max(aloft or level)[0]
+    force, axis, end = next(line for line in aloft or level if line[0] > 0.9 * strongest)
+    push = span[:3] @ np.linalg.pinv(span[list(able.driven)])[:, able.driven.index(axis)]
+    direction = scale(unit(tuple(push.tolist())), 2 * end - 1)
+    back = able.spare[axis, 1 - end] * has(axis, "-+"[1 - end])
+    needed = not all(map(has, range(3) if aloft else able.level_axes))
+    longer = 1 / abs(direction[axis])
+    nose = Nose(axis, direction, float(force * longer), float(back * longer), not aloft, needed)
+    if not needed:
+        return replace(able, nose=nose)
+    # A gimbal or two one-way propellers can only turn it while they push.
+    trim[axis] = (2 * end - 1) * 0.3 * force
+    spare = able.spare.copy()
+    spare[3:] = np.fmax(spare[3:], 0.5 * (allocator.envelope(trim) - trim[:, None])[3:] * [-1, 1])
+    acceleration = spare.min(axis=1) / dynamics.per_axis
+    return replace(able, nose=nose, spare=spare, acceleration=acceleration)
 
 
 def _lags(vehicle: Vehicle, span: Array) -> Array:

@@ -183,6 +183,19 @@ class Stages:
                     break
         return ends
 
+    def furthest(
+        self, axes: list[int], others: Sequence[int], about: Array, limits: Array, ways: Array
+    ) -> Array:
+        """For each of some `ways` in the space of `axes`, the wrench that lies about furthest."""
+        self._probe.aim(self._matrix, np.ones(len(about)), others, axes)
+        reach = (np.abs(self._matrix[axes]) @ np.abs(limits).max(axis=0)).max()
+        request, wrenches = about.copy(), []
+        for way in ways:
+            request[axes] = about[axes] + 10 * reach * way / np.linalg.norm(way)
+            if (solution := self._probe.solve(request, limits, 100 * _SLACK)) is not None:
+                wrenches.append(self._matrix.dot(solution) * self.problem.unit)
+        return np.reshape(wrenches, (-1, len(about)))
+
 
 def _solvers(problem: Problem, objective: str) -> Callable[[], Solver]:
     stated = problem.stated(objective)

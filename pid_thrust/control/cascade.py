@@ -3,8 +3,11 @@
 from dataclasses import asdict
 from typing import cast
 
+import numpy as np
+
 from pid_thrust.control.gains import Design
 from pid_thrust.control.tilt import Tilt
+from pid_thrust.control.unlearning import Unlearning
 from pid_thrust.control.vector import VectorPID
 from pid_thrust.control.velocity import VelocityFiller
 from pid_thrust.geometry import (
@@ -37,6 +40,7 @@ class Cascade:
         self.position, self.velocity = VectorPID(), VectorPID()
         self.attitude, self.rate = VectorPID(), VectorPID()
         self._filler = VelocityFiller()
+        self._unlearning = Unlearning(self.velocity), Unlearning(self.rate)
 
     def configure(self, dynamics: Dynamics, able: Capability, design: Design) -> None:
         """Take new gains or a new layout, keeping what the integrators have learnt."""
@@ -56,6 +60,16 @@ class Cascade:
         self._tilt = Tilt(able, self._dynamics.net_weight, design.max_tilt) if able.tilts else None
         driven = [float(axis in able.driven) for axis in range(6)]
         self._pushes, self._turns = cast(Vector, tuple(driven[:3])), cast(Vector, tuple(driven[3:]))
+        self._drags = [
+            (float(max(linear)), float(max(quadratic)))
+            for linear, quadratic in zip(
+                *(
+                    np.reshape(d / dynamics.per_axis * driven, (2, 3))
+                    for d in (dynamics.linear_damping, dynamics.quadratic_damping)
+                ),
+                strict=True,
+            )
+        ]
         self._goes_anywhere = able.tilts or all(self._pushes)
         self._per_newton = cast(
             Vector, tuple(d / m for d, m in zip(driven, self._dynamics.mass, strict=False))
@@ -64,16 +78,20 @@ class Cascade:
     def reset(self) -> None:
         for part in (self.position, self.velocity, self.attitude, self.rate, self._filler):
             part.reset()
+        for unlearning in self._unlearning:
+            unlearning.reset()
 
     def step(self, dt: float, motion: Motion, reference: Reference) -> Wrench:
         rotation, dynamics = motion.rotation_world_body, self._dynamics
         # Drag is fed forward at the planned speed: at the measured one, a model that overrates it
         # would push a vehicle along by its own motion.
+        planned_rate = apply_transposed(rotation, reference.planned_rate)
         load_force, load_torque = dynamics.load(
-            rotation[6:],
-            apply_transposed(rotation, reference.planned_velocity),
-            apply_transposed(rotation, reference.planned_rate),
+            rotation[6:], apply_transposed(rotation, reference.planned_velocity), planned_rate
         )
+        if any(self._drags[0]):
+            self._unlearning[0].step(reference.planned_velocity, *self._drags[0])
+            self._unlearning[1].step(planned_rate, *self._drags[1])
         rate_ahead = apply_transposed(rotation, reference.rate)
 
         acceleration = self._travel(dt, motion, reference, rate_ahead)
@@ -122,7 +140,10 @@ class Cascade:
         error = subtract(velocity, apply(rotation, velocity_body))
         if not self._goes_anywhere:
             error = self._reachable(rotation, error)
-        return self.velocity.respond(dt, error, reference.acceleration)
+        acceleration = self.velocity.respond(dt, error, reference.acceleration)
+        if reference.at_its_limit:
+            self.velocity.fell_short(error)
+        return acceleration
 
     def _reachable(self, rotation: Matrix, error: Vector) -> Vector:
         return apply(rotation, times(apply_transposed(rotation, error), self._pushes))

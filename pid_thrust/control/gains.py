@@ -94,6 +94,8 @@ class Design:
     turning: tuple[Loop, ...]
     """About the body's x, y and z."""
     max_tilt: float
+    delay: float
+    """From a change in thrust to the first command that can answer it."""
 
     def values(self) -> dict[str, float]:
         """The gains in use, by the keys of the vehicle file."""
@@ -150,7 +152,7 @@ def design(vehicle: Vehicle, dynamics: Dynamics, able: Capability) -> Design:
         _overridden(axis, gains.position.axes[i], gains.velocity.axes[i])
         for i, axis in enumerate([level, level, loop(able.up_axis, _TRAVEL)])
     ]
-    return Design(tuple(travel), tuple(turning), float(max_tilt))
+    return Design(tuple(travel), tuple(turning), float(max_tilt), delay)
 
 
 def _loop(axis: _Axis, sensing: _Sensing, trust: float = 1.0, outer: float = _OUTER) -> Loop:

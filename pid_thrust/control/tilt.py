@@ -21,16 +21,21 @@ _HEADROOM = 0.15
 """The share of the thrust to spare that is kept back, both ways, to stay upright with."""
 
 
+def lift_range(able: Capability, net_weight: float) -> tuple[float, float]:
+    """The least and the most thrust that it may use to move."""
+    toward_lift = net_weight * able.up_body[able.up_axis] > 0.0
+    less, more = (1 - _HEADROOM) * able.spare[able.up_axis][:: 1 if toward_lift else -1]
+    weight = abs(net_weight)
+    # Thrust never reverses, or a wish to sink faster than falling would turn the vehicle over.
+    return max(weight - float(less), _HEADROOM * weight), weight + float(more)
+
+
 class Tilt:
     def __init__(self, able: Capability, net_weight: float, max_tilt: float) -> None:
         self._up = able.up_body
         self._across = swing(self._up, scale(self._up, -1.0))[:3]
         self._sign, self._weight = copysign(1.0, net_weight), abs(net_weight)
-        toward_lift = self._sign * able.up_body[able.up_axis] > 0.0
-        less, more = (1 - _HEADROOM) * able.spare[able.up_axis][:: 1 if toward_lift else -1]
-        # Thrust never reverses, or a wish to sink faster than falling would turn the vehicle over.
-        self._least = max(self._weight - float(less), _HEADROOM * self._weight)
-        self._most = self._weight + float(more)
+        self._least, self._most = lift_range(able, net_weight)
         self._slope = tan(max_tilt)
 
     def limit(self, force_world: Vector, learnt_lift: float) -> tuple[Vector, Vector]:

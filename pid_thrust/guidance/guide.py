@@ -1,24 +1,78 @@
-"""The standing target, and the reference on its way there."""
+"""The standing goal, and the reference on its way there."""
 
-from pid_thrust.geometry import UP, ZERO, Quaternion, Vector, about, compose, rotate
-from pid_thrust.guidance.pace import Pace
+from dataclasses import dataclass
+from math import dist, hypot
+
+from pid_thrust.control.gains import Design
+from pid_thrust.geometry import (
+    UP,
+    ZERO,
+    Quaternion,
+    Vector,
+    about,
+    add_scaled,
+    apply,
+    compose,
+    subtract,
+)
+from pid_thrust.guidance.behaviours import Facing, Place, Scene, Subject
+from pid_thrust.guidance.leaning import lean_ahead
+from pid_thrust.guidance.look_ahead import LookAhead
+from pid_thrust.guidance.pace import travel_pace, turning_pace
 from pid_thrust.guidance.tracks import Travel, Turning
+from pid_thrust.guidance.transit import Transit
 from pid_thrust.signals import Motion, Reference
 from pid_thrust.vehicle.capability import Capability
+from pid_thrust.vehicle.dynamics import Dynamics
+from pid_thrust.vehicle.vehicle import Vehicle
+
+_TURN_SHARE = 0.5
+"""Turning draws on the thrusters that travel, so it plans on this share of the effort."""
+_ALIGNED = 0.05
+
+
+@dataclass(frozen=True)
+class Progress:
+    behaviour: str
+    """hold, go to, follow, circle, path, trajectory or velocity."""
+    done: float
+    """From 0 to 1: how much of the way is behind it."""
+    distance: float
+    """In m, to where it should be now."""
+    arrived: bool
+    """It is within `guidance.arrival_radius`, turned as asked, and at the end if there is one."""
 
 
 class Guide:
     def __init__(self, planar: bool, weightless: bool) -> None:
-        self._travel, self._turning = Travel(planar), Turning()
-        self._weightless = weightless
+        self._travel, self._turning, self._transit = Travel(planar), Turning(), Transit()
+        self._planar, self.weightless = planar, weightless
+        self.subject = Subject()
+        self._motion: Motion | None = None
+        self._place: Place | None = None
+        self._furthest = 0.0
         self.forget()
         self.pause()
 
-    def configure(self, able: Capability, travel: Pace, turning: Pace) -> None:
-        self._travel.shaper.pace, self._turning.shaper.pace = travel, turning
-        self._turning.upright = able.upright
+    def configure(
+        self, vehicle: Vehicle, dynamics: Dynamics, able: Capability, design: Design
+    ) -> None:
+        options, basis = vehicle.guidance, (vehicle, dynamics, able, design)
+        travel = self._travel.shaper.pace = travel_pace(*basis)
+        turning = self._turning.shaper.pace = turning_pace(*basis)
+        self._turning.upright, self._options, self._delay = (
+            able.upright,
+            options,
+            vehicle.odometry.delay,
+        )
+        self._gravity = dynamics.net_weight / dynamics.mass[able.up_axis] if able.tilts else 0.0
+        self._look_ahead = LookAhead(
+            travel, design, options.look_ahead_time, options.look_ahead_sensitivity
+        )
+        changed = self._transit.configure(*basis, travel, turning)
+        self._paces = self._transit.paced(travel), turning
         heading_only = able.tilts or not {3, 4} & {*able.driven}
-        if heading_only != self._turning.heading_only:
+        if changed or heading_only != self._turning.heading_only:
             self._turning.heading_only = heading_only
             self.pause(self._braking)
 
@@ -30,9 +84,10 @@ class Guide:
         self._paused, self._braking = True, braking
 
     def forget(self) -> None:
-        self._travel.goal = self._turning.goal = None
-        self._travel.goal_velocity = ZERO
-        self._cruising = False
+        self._go(None, ZERO, None, "hold")
+        self._attitude: Quaternion | None = None
+        self._facing: Facing | None = None
+        self._attitude_given = False
         self._twist: tuple[Vector, Vector, bool] | None = None
 
     def aim(
@@ -40,41 +95,70 @@ class Guide:
     ) -> None:
         """Set a target. What is None keeps its last one."""
         if position is not None or velocity is not None:
-            self._travel.goal, self._travel.goal_velocity = position, velocity or ZERO
-            self._cruising = position is None
+            moving = velocity if velocity and any(velocity) else ZERO
+            self._go(position, moving, None, "velocity" if position is None else "go to")
         if orientation is not None:
-            self._turning.goal = orientation
+            self._attitude, self._facing, self._attitude_given = orientation, None, True
+
+    def behave(self, place: Place | None, facing: Facing | None) -> None:
+        """Likewise."""
+        if place is not None:
+            self._go(None, ZERO, place, place.name)
+        if facing is not None:
+            self._facing, self._attitude_given = facing, True
+
+    def hold(self) -> None:
+        """Brake, and stay where that ends."""
+        self.forget()
+        if self._paused or self._transit.active or self._options.law != "planned":
+            self.pause(braking=True)
+        else:
+            self._travel.stop(self._turning.rotation)
+            self._attitude = self._turning.stopping_place()
+
+    @property
+    def upright(self) -> Quaternion:
+        return self._turning.upright
 
     def facing(self, yaw: float) -> Quaternion:
         return compose(about(UP, yaw), self._turning.upright)
 
     def drive(self, linear: Vector, angular: Vector, in_body: bool) -> None:
         """Follow a twist in place of any target, until `release`."""
+        if self._transit.active:
+            self.pause()
         self.forget()
-        self._twist = (linear, angular, in_body)
+        self._twist, self._name = (linear, angular, in_body), "velocity"
 
     def release(self) -> None:
         """End a twist: brake, then hold."""
-        if self._twist is not None and not self._paused:
-            self._travel.stop()
-            self._turning.stop()
-        self._twist = None
+        if self._twist is not None:
+            self.hold()
 
     def step(self, dt: float, motion: Motion) -> Reference:
-        travel, turning = self._travel, self._turning
+        travel, turning, transit, self._motion = self._travel, self._turning, self._transit, motion
         if self._paused:
             self._restart(motion)
-        velocity, rate = travel.goal_velocity, ZERO
+        self.subject.advance(dt, self._options.subject_timeout)
+        rate = ZERO if self._place is None and self._facing is None else self._behave(dt, motion)
+        travel.follow_goal(0.0 if self._place else dt, motion)
+        velocity, attitude = travel.goal_velocity, self._attitude
         if self._twist is not None:
             velocity, rate, in_body = self._twist
             if in_body:
                 # The reference's axes, which a drone's tilt or an ROV's trim does not lean.
-                velocity = rotate(turning.orientation, velocity)
-                rate = rotate(turning.orientation, rate)
-        travel.advance(dt, motion, velocity)
-        turning.advance(dt, motion, rate)
+                velocity, rate = apply(turning.rotation, velocity), apply(turning.rotation, rate)
+        elif transit.possible and transit.advance(
+            dt, motion, travel, attitude, self._attitude_given
+        ):
+            attitude, rate = transit.attitude(motion, turning, attitude, rate, self._attitude_given)
+
+        turning.advance(dt, motion, attitude, rate, 1.0 if transit.turns_alone else _TURN_SHARE)
         linear, angular = travel.shaper, turning.shaper
-        return Reference(
+        busy = not self._gravity and (turning.left > 0.2 or rate is not ZERO)
+        share = 1.0 - 0.7 * angular.load / angular.pace.effort * (not self._gravity)
+        travel.advance(dt, motion, turning.rotation, velocity, share, busy, transit.active)
+        reference = Reference(
             travel.position,
             linear.velocity,
             linear.planned,
@@ -84,19 +168,79 @@ class Guide:
             angular.planned,
             angular.acceleration,
         )
+        if transit.active:
+            transit.steer(reference, motion, travel)
+        elif self._options.law != "planned" and travel.goal is not None:
+            self._steer_simply(reference, motion, travel.goal)
+        elif self._gravity:
+            lean_ahead(reference, linear, self._gravity)
+        return reference
+
+    def progress(self) -> Progress:
+        motion, goal = self._motion, self._travel.goal
+        if motion is None or goal is None or self._paused:
+            return Progress(self._name, 0.0, 0.0, False)
+        distance, radius = dist(goal, motion.position), self._transit.radius
+        along = self._place.done if self._place else None
+        velocity = subtract(
+            apply(motion.rotation_world_body, motion.velocity_body), self._travel.goal_velocity
+        )
+        turn = self._turning.between(motion.orientation, self._attitude or motion.orientation)
+        aligned = hypot(*turn) < _ALIGNED or not self._attitude_given or self._transit.overrules
+        arrived = (
+            distance < radius and hypot(*velocity) < 2 * radius and aligned and along in (None, 1.0)
+        )
+        self._furthest = max(self._furthest, distance)
+        done = 1.0 - distance / max(self._furthest, 1e-9) if along is None else along
+        return Progress(self._name, 1.0 if arrived else min(done, 0.99), distance, arrived)
+
+    def _go(self, goal: Vector | None, velocity: Vector, place: Place | None, name: str) -> None:
+        travel, motion = self._travel, self._motion
+        if goal is None or travel.goal is None or dist(goal, travel.goal) > self._transit.radius:
+            self._furthest = dist(goal, motion.position) if goal and motion else 0.0
+        travel.goal, travel.goal_velocity, travel.goal_acceleration = goal, velocity, ZERO
+        self._place, self._name = place, name
+
+    def _behave(self, dt: float, motion: Motion) -> Vector:
+        """Let the behaviours move the goals. Returns the rate at which the attitude's turns."""
+        travel = self._travel
+        position, velocity = travel.position, travel.shaper.velocity
+        if self._transit.active or self._options.law != "planned":
+            position, velocity = (
+                motion.position,
+                apply(motion.rotation_world_body, motion.velocity_body),
+            )
+        scene = Scene(dt, position, velocity, *self._paces, self._planar)
+        if self._place is not None:
+            goal, travel.goal_velocity, travel.goal_acceleration = self._place.aim(scene)
+            # The reference has yet to take this step, and stands for odometry, which is late.
+            late = (self._delay + dt) * self._place.timed
+            travel.goal = add_scaled(goal, travel.goal_velocity, -late)
+        if self._facing is not None and (faced := self._facing.face(scene)) is not None:
+            self._attitude, rate = faced
+            return rate
+        return ZERO
+
+    def _steer_simply(self, reference: Reference, motion: Motion, goal: Vector) -> None:
+        velocity = self._travel.goal_velocity
+        if self._options.law == "look_ahead":
+            self._look_ahead.steer(reference, motion, goal, velocity)
+        else:
+            reference.position, reference.acceleration = goal, ZERO
+            reference.velocity = reference.planned_velocity = velocity
+        self._travel.restart(motion)
 
     def _restart(self, motion: Motion) -> None:
         travel, turning = self._travel, self._turning
         travel.restart(motion)
-        turning.restart(motion)
+        turning.restart(motion, level=self._twist is not None and not self.weightless)
+        self._transit.restart()
         self._paused = False
-        if travel.goal is None and self._twist is None and not self._cruising:
+        if travel.goal is None and self._name == "hold":
             travel.goal = motion.position
             if self._braking:
-                travel.stop()
-        if turning.goal is None:
-            if self._twist is None:
-                level = turning.levelled(motion.orientation)
-                turning.goal = motion.orientation if self._weightless else level
-            elif not self._weightless:
-                turning.orientation = turning.levelled(motion.orientation)
+                travel.stop(turning.rotation)
+        if self._attitude is None and self._twist is None:
+            self._attitude = (
+                motion.orientation if self.weightless else turning.levelled(motion.orientation)
+            )

@@ -1,118 +1,153 @@
 """How hard a move may be planned, given what the vehicle and its loops can do."""
 
 from dataclasses import dataclass
-from math import inf, sqrt
+from math import cos, inf, pi, sin, sqrt, tan
+
+import numpy as np
 
 from pid_thrust.control.gains import Design, Loop
+from pid_thrust.control.tilt import lift_range
+from pid_thrust.geometry import Vector, add, along, matrix_of
+from pid_thrust.guidance.braking import move_time
+from pid_thrust.guidance.reach import Reach
 from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics
-from pid_thrust.vehicle.options import GuidanceOptions
+from pid_thrust.vehicle.envelope import Envelope
+from pid_thrust.vehicle.vehicle import Vehicle
 
-_CRUISE = 0.7
-"""The share of the planned thrust that drag may take, so that some is left to reach that speed."""
-_TURN_SHARE = 0.5
-"""Turning draws on the thrusters that travel, so it plans on this share of its effort."""
-_TAIL = 0.4
-"""The approach closes at this share of the inner gain: slowly enough for the loops to follow."""
-_BROADSIDE = 0.3
+_TAIL, _TURNING_TAIL = 0.7, 0.4
+"""The last of a move closes at this share of the inner gain, so that the loops can follow."""
+_QUICKEST_TURN = 2.0
+"""In 1/s. A quicker tail gains a fraction of a second, and spins a small vehicle alarmingly."""
+_SMOOTHING = 0.3
+"""Of the latency: a sharper command than this would gain nothing."""
+_BROADSIDE = 0.7
 """The share of the attitude's stiffness that the Munk moment may take at cruising speed."""
 _CRAWL = 0.15
 """In m/s. Going slower for the Munk moment's sake is pointless: any current is faster."""
-_CURRENT = 0.3
-"""In m/s: the unknown flow that the approach allows for."""
-_QUICKEST_TURN = 2.0
-"""In 1/s. A quicker tail gains a fraction of a second, and spins a small vehicle alarmingly."""
 _MOST_HEADING_LEAD = 0.6
 _UNLIMITED = 1e6
 
 
 @dataclass(frozen=True)
-class Limits:
-    acceleration: float
-    speed: float
-    latency: float
-    leash: float
-    """How far the reference may lead a vehicle that does not follow."""
-
-
-@dataclass(frozen=True)
 class Pace:
-    level: Limits
-    vertical: Limits
+    """For travel or for turning. Each pair is horizontal, then vertical."""
+
+    reach: Reach
+    effort: float
+    speeds: tuple[float, float]
+    latencies: tuple[float, float]
+    leashes: tuple[float, float]
+    """How far the reference may lead a vehicle that does not follow."""
+    smoothing: float
+    """The time constant of each of the three filters on the acceleration."""
     tail: float
     """The rate, in 1/s, at which the last of the distance is closed."""
-    top_speed: float
-    """The fastest that a commanded velocity can drive it."""
+    most: float
+    """The user's limit on speed, which holds for commanded velocities too."""
+    agility: float = 0.0
+    """The acceleration that a path may count on in every direction, with the whole envelope."""
+    cruise: float = 0.0
+    """The speed that it may count on in every level direction."""
+    cruise_lead: float = 0.0
+    """How far a goal that moves may get ahead before it has to wait."""
+
+    def top_speed(self, way: Vector, way_body: Vector, effort: float) -> float:
+        level, vertical = self.speeds
+        across = sqrt((way[0] ** 2 + way[1] ** 2) / level**2 + (way[2] / vertical) ** 2)
+        return min(1 / across, self.reach.top_speed(way_body, effort))
+
+    def time_for(self, distance: float, way: Vector, way_body: Vector) -> float:
+        """About how long a move takes from rest, until little is left of it."""
+        back = (-way_body[0], -way_body[1], -way_body[2])
+        drive, brake = (self.effort * self.reach.acceleration(w) for w in (way_body, back))
+        moving = move_time(distance, drive, brake, self.top_speed(way, way_body, self.effort))
+        return max(moving + 1 / self.tail, 3 / self.tail) + 3 * self.smoothing + max(self.latencies)
 
 
-def travel_pace(
-    options: GuidanceOptions, dynamics: Dynamics, able: Capability, design: Design
-) -> Pace:
+def travel_pace(vehicle: Vehicle, dynamics: Dynamics, able: Capability, design: Design) -> Pace:
+    options, (level, _, vertical) = vehicle.guidance, design.travel
     most = options.max_speed or _UNLIMITED
     sideways = [axis for axis in able.level_axes if able.tilts or axis in able.driven]
-    level, _, vertical = design.travel
+    loops = [level] * bool(sideways) + [vertical] * (able.up_axis in able.driven) or [level]
+    forces, latency = able.forces, level.latency
+    smoothing = _SMOOTHING * max(loop.latency for loop in loops)
+    tail = _TAIL * min(loop.bandwidth for loop in loops)
     if able.tilts:
-        # A step in acceleration is a step in tilt, which must not saturate the torque.
-        lean = min(design.turning[i].acceleration / design.turning[i].stiffness for i in sideways)
-        push = min(
-            options.effort * level.acceleration, lean * abs(dynamics.net_weight) / dynamics.mass[0]
-        )
-    else:
-        # Two horizontal axes share their thrusters, so a diagonal has less than either.
-        push = options.effort * level.acceleration / sqrt(len(sideways) or 1)
-
-    def limits(axes: list[int], loop: Loop, acceleration: float) -> Limits:
-        steady = max(_steady_speed(axes, dynamics, able, design), _CRAWL)
-        speed = min(most, steady, _cruising_speed(axes, dynamics, acceleration))
-        return Limits(acceleration, speed, loop.latency, _leash(loop))
-
-    loops = dict.fromkeys(sideways, level)
-    if able.up_axis in able.driven:
-        loops[able.up_axis] = vertical
-    thrust = {a: max(able.spare[a].max(), loops[a].acceleration * dynamics.mass[a]) for a in loops}
+        # The tilt is fed forward, so a move waits only for the torque, and must not saturate it.
+        leans = [design.turning[axis] for axis in sideways]
+        forces, latency = _leaning(dynamics, able, design), max(loop.latency for loop in leans)
+        torque = 0.5 * min(loop.acceleration for loop in leans)
+        # After three filters, a step of 1 peaks at 0.23 / smoothing² in its second derivative.
+        smoothing = max(sqrt(0.23 * 2 * design.max_tilt * options.effort / torque), 0.7 * latency)
+        tail = min(0.3 / smoothing, _TAIL * vertical.bandwidth)
+    speeds = [
+        min(most, max(_steady_speed(axes, dynamics, able, design), _CRAWL))
+        for axes in (sideways or able.level_axes, [able.up_axis])
+    ]
+    reach = Reach(
+        forces, dynamics.mass, dynamics.linear_damping[:3], dynamics.quadratic_damping[:3]
+    )
+    a, b = able.level_axes
+    ways = [add(along(a, cos(k * pi / 4)), along(b, sin(k * pi / 4))) for k in range(8)]
     return Pace(
-        limits(sideways or able.level_axes, level, push),
-        limits([able.up_axis], vertical, options.effort * vertical.acceleration),
-        min((_tail(axis, dynamics, loop, _CURRENT) for axis, loop in loops.items()), default=1.0),
-        min(most, max((dynamics.speed_at(axis, thrust[axis]) for axis in loops), default=0.0)),
+        reach,
+        options.effort,
+        (speeds[0], speeds[1]),
+        (latency, vertical.latency),
+        (_leash(level), _leash(vertical)),
+        smoothing,
+        tail,
+        most,
+        reach.least,
+        min(speeds[0], *(reach.top_speed(way, options.effort) for way in ways)),
+        options.effort * reach.least * (3 * smoothing + latency) ** 2,
     )
 
 
-def turning_pace(
-    options: GuidanceOptions, dynamics: Dynamics, able: Capability, design: Design
-) -> Pace:
-    most = options.max_turn_rate or _UNLIMITED
-    yaw = [able.up_axis + 3]
-    axes = yaw if able.tilts else [axis for axis in able.driven if axis >= 3] or yaw
-    loops = {axis: design.turning[axis - 3] for axis in axes}
-    acceleration = _TURN_SHARE * options.effort * min(loop.acceleration for loop in loops.values())
-    limits = Limits(
-        acceleration,
-        min(most, _cruising_speed(axes, dynamics, acceleration)),
-        max(loop.latency for loop in loops.values()),
-        min(_MOST_HEADING_LEAD, *map(_leash, loops.values())),
+def turning_pace(vehicle: Vehicle, dynamics: Dynamics, able: Capability, design: Design) -> Pace:
+    most, yaw = vehicle.guidance.max_turn_rate or _UNLIMITED, [able.up_axis]
+    axes = yaw if able.tilts else [axis - 3 for axis in able.driven if axis >= 3] or yaw
+    loops = [design.turning[axis] for axis in axes]
+    inertia, spare = dynamics.per_axis[3:], able.spare[3:].copy()
+    if "body.inertia" in vehicle.estimated:
+        spare /= 2
+    # The reference turns about the other axes only to keep up with the vehicle.
+    for other in {0, 1, 2} - {*axes}:
+        spare[other] = inertia[other] * max(loop.acceleration for loop in loops)
+    drags = dynamics.linear_damping[3:], dynamics.quadratic_damping[3:]
+    latency = max(loop.latency for loop in loops)
+    leash = min(_MOST_HEADING_LEAD, *map(_leash, loops))
+    return Pace(
+        Reach(Envelope.of_ends(spare, range(3)), inertia, *drags),
+        vehicle.guidance.effort,
+        (most, most),
+        (latency, latency),
+        (leash, leash),
+        _SMOOTHING * latency,
+        min(_QUICKEST_TURN, *(_TURNING_TAIL * loop.bandwidth for loop in loops)),
+        most,
     )
-    tail = min(_tail(axis, dynamics, loop, 0.0) for axis, loop in loops.items())
-    top = max(dynamics.speed_at(axis, able.spare[axis].max()) for axis in axes)
-
-    return Pace(limits, limits, min(tail, _QUICKEST_TURN), min(top, most))
 
 
-def _cruising_speed(axes: list[int], dynamics: Dynamics, acceleration: float) -> float:
-    return min(dynamics.speed_at(a, _CRUISE * acceleration * dynamics.per_axis[a]) for a in axes)
+def _leaning(dynamics: Dynamics, able: Capability, design: Design) -> Envelope:
+    """What tilting adds to the force at rest: a cone, capped by the most thrust."""
+    weight, (least, most) = abs(dynamics.net_weight), lift_range(able, dynamics.net_weight)
+    lifts = np.array([least, weight, *np.linspace(most * np.cos(design.max_tilt), most, 3)])
+    lifts = np.clip(lifts, least, most)
+    radii = np.minimum(lifts * tan(design.max_tilt), np.sqrt(most**2 - lifts**2))
+    around = np.arange(16) * pi / 8
+    rings = [
+        [radius * np.cos(a), radius * np.sin(a), np.sign(dynamics.net_weight) * (lift - weight)]
+        for radius, lift in zip(radii, lifts, strict=True)
+        for a in around
+    ]
+    return Envelope(np.array(rings) @ np.reshape(matrix_of(able.upright), (3, 3)), range(3))
 
 
 def _leash(loop: Loop) -> float:
     """Well past the error that saturates the axis, and short of what it could not brake for."""
     return 2.5 * loop.acceleration / loop.stiffness
-
-
-def _tail(axis: int, dynamics: Dynamics, loop: Loop, flow: float) -> float:
-    """Drag that the feed-forward misses is learnt by the integrator, and must be unlearnt as the
-    vehicle slows. That carries it past the goal unless drag * tail² < the integral stiffness."""
-    missed = 0.5 * dynamics.linear_damping[axis] + 2 * dynamics.quadratic_damping[axis] * flow
-    drag = missed / float(dynamics.per_axis[axis])
-    return min(_TAIL * loop.bandwidth, sqrt(loop.integral_stiffness / drag) if drag else inf)
 
 
 def _steady_speed(axes: list[int], dynamics: Dynamics, able: Capability, design: Design) -> float:
@@ -123,7 +158,7 @@ def _steady_speed(axes: list[int], dynamics: Dynamics, able: Capability, design:
         if turn in able.driven:
             held = float(dynamics.per_axis[turn]) * min(loop.stiffness, 2 * loop.acceleration)
         else:
-            held = 1.5 * max(dynamics.righting[2], 0.0) * (turn != 5)
+            held = 0.65 * max(dynamics.righting[2], 0.0) * (turn != 5)
         if held and dynamics.broadside(turn) and axes != [turn - 3]:
             speeds.append(sqrt(_BROADSIDE * held / dynamics.broadside(turn)))
     return min(speeds)

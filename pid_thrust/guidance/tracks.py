@@ -6,14 +6,17 @@ from pid_thrust.geometry import (
     IDENTITY,
     UP,
     ZERO,
+    Matrix,
     Quaternion,
     Vector,
     about,
     add,
     add_scaled,
+    apply_transposed,
     clamp,
     compose,
     heading_between,
+    matrix_of,
     rotate,
     scale,
     subtract,
@@ -33,7 +36,7 @@ class Travel:
         self.shaper = Shaper()
         self.position = ZERO
         self.goal: Vector | None = None
-        self.goal_velocity = ZERO
+        self.goal_velocity = self.goal_acceleration = ZERO
         self._planar = planar
         self._unknown: tuple[int, ...] = ()
 
@@ -41,35 +44,48 @@ class Travel:
         self.position = motion.position
         self.shaper.restart(self._flat(rotate(motion.orientation, motion.velocity_body)))
 
-    def stop(self) -> None:
-        self.goal, self.goal_velocity = add(self.position, self.shaper.stopping_offset()), ZERO
+    def stop(self, rotation: Matrix) -> None:
+        self.goal = add(self.position, self.shaper.stopping_offset(rotation))
+        self.goal_velocity = self.goal_acceleration = ZERO
 
-    def advance(self, dt: float, motion: Motion, velocity: Vector) -> None:
-        shaper = self.shaper
+    def follow_goal(self, dt: float, motion: Motion) -> None:
+        """Move the goal on. An axis with no position has none, and holds when it has one again."""
+        if self.goal is not None and self.goal_velocity is not ZERO:
+            self.goal = add_scaled(self.goal, self.goal_velocity, dt)
         if self._planar or self._unknown or motion.unknown_position:
-            self._let_go(motion)
+            axes = (*self._unknown, *motion.unknown_position, *([2] if self._planar else []))
+            self._unknown = motion.unknown_position
+            self.position = swapped(self.position, motion.position, axes)
+            if self.goal is not None:
+                self.goal = swapped(self.goal, motion.position, axes)
+
+    def advance(
+        self,
+        dt: float,
+        motion: Motion,
+        rotation: Matrix,
+        velocity: Vector,
+        share: float = 1.0,
+        turning: bool = False,
+        height_only: bool = False,
+    ) -> None:
+        """`rotation` is the reference's. The rest is as for `Shaper.advance`."""
+        shaper, acceleration = self.shaper, self.goal_acceleration
+        offset = None if self.goal is None else subtract(self.goal, self.position)
+        if height_only:
+            offset = offset and (0.0, 0.0, offset[2])
+            velocity, acceleration = (0.0, 0.0, velocity[2]), (0.0, 0.0, acceleration[2])
         if velocity is not ZERO:
-            velocity = _at_most(self._flat(velocity), shaper.pace.top_speed)
-        offset = None
-        if self.goal is not None:
-            offset = subtract(self.goal, self.position)
-            if velocity is not ZERO:
-                self.goal = add_scaled(self.goal, self.goal_velocity, dt)
-        shaper.advance(dt, offset, velocity)
+            velocity = _attainable(self._flat(velocity), rotation, shaper.pace)
+        if self._planar and acceleration is not ZERO:
+            acceleration = self._flat(acceleration)
+        shaper.advance(dt, rotation, offset, velocity, acceleration, share, turning)
         self.position = add_scaled(self.position, shaper.velocity, dt)
         if motion.unknown_position:
             self.position = swapped(self.position, motion.position, motion.unknown_position)
         lead = _leashed(subtract(self.position, motion.position), shaper.pace)
         if lead is not None:
             self.position = add(motion.position, lead)
-
-    def _let_go(self, motion: Motion) -> None:
-        """An axis with no position has no goal; when it has one again, it holds there."""
-        axes = (*self._unknown, *motion.unknown_position, *([2] if self._planar else []))
-        self._unknown = motion.unknown_position
-        self.position = swapped(self.position, motion.position, axes)
-        if self.goal is not None:
-            self.goal = swapped(self.goal, motion.position, axes)
 
     def _flat(self, velocity: Vector) -> Vector:
         return (velocity[0], velocity[1], 0.0) if self._planar else velocity
@@ -80,52 +96,67 @@ class Turning:
 
     def __init__(self) -> None:
         self.shaper = Shaper()
-        self.orientation = IDENTITY
-        self.goal: Quaternion | None = None
+        self.orientation, self.rotation = IDENTITY, matrix_of(IDENTITY)
         self.upright = IDENTITY
         self.heading_only = False
+        self.left = 0.0
+        """The angle still to go."""
+        self._rests_at: Quaternion | None = None
 
-    def restart(self, motion: Motion) -> None:
+    def restart(self, motion: Motion, level: bool) -> None:
         self.orientation, rate = motion.orientation, rotate(motion.orientation, motion.rate_body)
-        if self.heading_only:
-            self.orientation, rate = self.levelled(motion.orientation), (0.0, 0.0, rate[2])
-        self.shaper.restart(rate)
+        if self.heading_only or level:
+            self.orientation = self.levelled(motion.orientation)
+        self.shaper.restart((0.0, 0.0, rate[2]) if self.heading_only else rate)
+        self.rotation, self._rests_at = matrix_of(self.orientation), None
 
-    def stop(self) -> None:
-        self.goal = turned(self.orientation, self.shaper.stopping_offset(), 1.0)
+    def stopping_place(self) -> Quaternion:
+        return turned(self.orientation, self.shaper.stopping_offset(self.rotation), 1.0)
 
     def levelled(self, orientation: Quaternion) -> Quaternion:
         return compose(about(UP, heading_between(self.upright, orientation)), self.upright)
 
-    def advance(self, dt: float, motion: Motion, rate: Vector) -> None:
+    def advance(
+        self, dt: float, motion: Motion, goal: Quaternion | None, rate: Vector, share: float
+    ) -> None:
         shaper = self.shaper
-        if rate is not ZERO:
-            rate = _at_most(
-                (0.0, 0.0, rate[2]) if self.heading_only else rate, shaper.pace.top_speed
-            )
-        offset = None if self.goal is None else self._between(self.orientation, self.goal)
-        shaper.advance(dt, offset, rate)
-        self.orientation = turned(self.orientation, shaper.velocity, dt)
-        lead = self._between(motion.orientation, self.orientation)
+        if goal is None or goal is not self._rests_at or rate is not ZERO:
+            if rate is not ZERO:
+                rate = (0.0, 0.0, rate[2]) if self.heading_only else rate
+                rate = _attainable(rate, self.rotation, shaper.pace)
+            offset = None if goal is None else self.between(self.orientation, goal)
+            shaper.advance(dt, self.rotation, offset, rate, ZERO, share)
+            self.orientation = turned(self.orientation, shaper.velocity, dt)
+            self.left, self._rests_at = hypot(*offset or ZERO), None
+            if rate is ZERO and self.left + hypot(*shaper.velocity, *shaper.acceleration) < 1e-6:
+                shaper.restart(ZERO)
+                self._rests_at = goal
+            self.rotation = matrix_of(self.orientation)
+        lead = self.between(motion.orientation, self.orientation)
         allowed = _leashed(lead, shaper.pace)
         if allowed is not None:
             self.orientation = turned(self.orientation, subtract(allowed, lead), 1.0)
+            self._rests_at = None
 
-    def _between(self, start: Quaternion, end: Quaternion) -> Vector:
+    def between(self, start: Quaternion, end: Quaternion) -> Vector:
         if self.heading_only:
             return (0.0, 0.0, heading_between(start, end))
         return turn_between(start, end)
 
 
-def _at_most(vector: Vector, most: float) -> Vector:
-    length = hypot(*vector)
-    return scale(vector, most / length) if length > most else vector
+def _attainable(velocity: Vector, rotation: Matrix, pace: Pace) -> Vector:
+    speed = hypot(*velocity)
+    if speed < 1e-12:
+        return velocity
+    way = apply_transposed(rotation, scale(velocity, 1 / speed))
+    most = min(pace.most, pace.reach.top_speed(way, pace.effort))
+    return scale(velocity, most / speed) if speed > most else velocity
 
 
 def _leashed(lead: Vector, pace: Pace) -> Vector | None:
     """The lead cut to the leash, or None if it is within it."""
     x, y, z = lead
-    across, level, vertical = hypot(x, y), pace.level.leash, pace.vertical.leash
+    across, (level, vertical) = hypot(x, y), pace.leashes
     if across <= level and -vertical <= z <= vertical:
         return None
     kept = level / max(across, level)

@@ -4,6 +4,22 @@ from dataclasses import dataclass
 
 from pid_thrust.geometry import Quaternion, Vector
 from pid_thrust.signals import Array
+from pid_thrust.vehicle.envelope import Envelope
+
+
+@dataclass(frozen=True)
+class Nose:
+    """The line along which it pushes best, for a vehicle that can turn that line."""
+
+    axis: int
+    direction: Vector
+    forward: float
+    backward: float
+    """The force that it has each way."""
+    flat: bool
+    """Whether it points by its heading alone."""
+    needed: bool
+    """Whether there are ways in which it cannot push without turning."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +42,11 @@ class Capability:
     """For fx to tz, the acceleration that it has both ways."""
     lag: Array
     """For fx to tz, the time constant of the thrusters that drive it."""
+    ways: tuple[str, ...]
+    """Those of "-fx", "+fx" and so on, in which it has thrust to spare."""
+    forces: Envelope
+    """The force that is left at rest, in every direction, with no torque."""
+    nose: Nose | None = None
 
     @property
     def level_axes(self) -> list[int]:

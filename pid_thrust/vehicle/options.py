@@ -37,6 +37,40 @@ class GuidanceOptions:
         0.7,
         live=True,
     )
+    law: str = declare(
+        Text(("planned", "look_ahead", "direct")),
+        "How it makes for a position: by a planned move, by the look-ahead law, or by handing the "
+        "target to the PIDs as it is.",
+        "planned",
+    )
+    look_ahead_time: float | None = declare(
+        POSITIVE, "The look-ahead law's T, in s.", None, live=True
+    )
+    look_ahead_sensitivity: float | None = declare(
+        POSITIVE, "Its acceleration per metre, in 1/s².", None, live=True
+    )
+    turn_first: bool = declare(
+        Flag(),
+        "If no attitude was given, it may turn for a move where that is quicker.",
+        True,
+        live=True,
+    )
+    arrival_radius: float | None = declare(
+        Real(at_least=1e-4),
+        "Within this many m it has arrived, and a vehicle that must turn to move stops turning. By "
+        "default 0.05, or for such a vehicle about a tenth of its length.",
+        None,
+        live=True,
+    )
+    corner_cut: float = declare(
+        Real(at_least=1e-3), "How far it may pass from a path's points, in m.", 0.2, live=True
+    )
+    subject_timeout: float = declare(
+        POSITIVE,
+        "A subject that is silent for this many s is taken to stand still.",
+        2.0,
+        live=True,
+    )
     max_speed: float | None = declare(
         POSITIVE, "The fastest that a move is planned, in m/s.", None, live=True
     )

@@ -89,3 +89,22 @@ class Loop:
     @property
     def yaw(self):
         return yaw_of(self.plant.state.orientation)
+
+
+def ship(forward=600.0, backward=200.0, sideways=200.0, planar=False, lag=0.1):
+    """400 kg in empty space, with pairs of side thrusters. With no `sideways` it has wheels."""
+    x, y, z = np.eye(3)
+    rows = [([0, 0, 0], x, -backward, forward, 0.0, lag)]
+    if sideways:
+        pairs = [(x, y)] if planar else [(x, y), (x, z), (y, z)]
+        rows += [
+            (side * arm, push, -sideways / 2, sideways / 2, 0.0, lag)
+            for arm, push in pairs
+            for side in (2, -2)
+        ]
+    else:
+        rows += [
+            ([0, 0, 0], axis, -1e-3, 1e-3, 2e5, lag) for axis in ([z] if planar else [x, y, z])
+        ]
+    body = {"mass": 400.0, "inertia": [200.0, 300.0, 300.0], "planar": planar}
+    return Vehicle.load(description(body, SPACE, rows))

@@ -1,0 +1,56 @@
+"""Be at given places at given times."""
+
+import numpy as np
+from scipy.interpolate import CubicHermiteSpline, CubicSpline
+
+from pid_thrust.geometry import ZERO, Quaternion, Vector
+from pid_thrust.guidance.behaviours import Scene
+from pid_thrust.guidance.curves import Attitudes, Cubics
+from pid_thrust.signals import LARGEST, Array, Numbers
+
+
+class Trajectory:
+    """Cubic splines through the points. It waits at the first, and holds at the last."""
+
+    name, timed = "trajectory", True
+
+    def __init__(
+        self,
+        times: Numbers,
+        points: Array,
+        velocities: Array | None,
+        orientations: list[Quaternion] | None,
+    ) -> None:
+        self._times = stamps = np.array(times, float)
+        if stamps.shape != (len(points),) or not np.abs(stamps).max() < LARGEST:
+            raise ValueError(f"times is not {len(points)} finite numbers; give one for each point")
+        if (wrong := np.flatnonzero(np.diff(stamps) < 1e-6)).size:
+            before, after = stamps[wrong[0] : wrong[0] + 2]
+            raise ValueError(
+                f"times[{wrong[0] + 1}] is {after:g}, after {before:g}; put them in order"
+            )
+        self._first, self._last = (tuple(points[i].tolist()) for i in (0, -1))
+        self._start, self._end, self._now = float(stamps[0]), float(stamps[-1]), 0.0
+        self._attitudes = orientations and Attitudes(stamps, orientations)
+        if len(points) > 1:
+            if velocities is None:
+                spline = CubicSpline(stamps, points, bc_type="clamped")
+            else:
+                spline = CubicHermiteSpline(stamps, points, velocities)
+            self._curve = Cubics(stamps[:-1], spline.c[::-1].transpose(1, 0, 2))
+
+    @property
+    def done(self) -> float:
+        return min(self._now / self._end, 1.0) if self._end > 0.0 else 1.0
+
+    def aim(self, scene: Scene) -> tuple[Vector, Vector, Vector]:
+        self._now += scene.dt
+        if not self._start <= self._now < self._end:
+            return self._first if self._now < self._start else self._last, ZERO, ZERO
+        position, velocity, _ = self._curve.at(self._now)
+        # Thrust is asked for early, since it takes time to come.
+        early = self._now + scene.travel.latencies[0] + scene.travel.smoothing
+        return position, velocity, self._curve.at(early)[2] if early < self._end else ZERO
+
+    def face(self, scene: Scene) -> tuple[Quaternion, Vector] | None:
+        return self._attitudes.at(self._now) if self._attitudes else None
