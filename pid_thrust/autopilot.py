@@ -92,8 +92,10 @@ class Autopilot(Orders):
             reference = self._guide.step(self._watch.dt, motion)
             self._wrench = self._cascade.step(self._watch.dt, motion, reference)
         allocation = self._allocator.allocate(self._wrench, self._watch.tick)
-        if motion is not None:
-            self._cascade.fell_short(motion, allocation.shortfall.tolist())
+        if motion is not None and not self._pushing:
+            missing = self._cascade.fell_short(motion, allocation.shortfall.tolist())
+            if missing is not None:
+                self._guide.fell_short(self._watch.dt, motion, missing)
         achieved, self._angles = allocation.achieved, allocation.angles
         requested = achieved + allocation.shortfall
         return Command(allocation.forces, self._angles, requested, achieved, allocation.optimal)

@@ -160,7 +160,7 @@ class Allocator(Core):
         health = np.array(list(self._health.values()))
         self._bound(supply.limits * (health > 0.0) + 0.0)
         arms = layout.arms(thrusters, self._center)
-        shares = layout.spanning_matrix(thrusters, self._center, health > 0.0) / arms[:, None]
+        shares = layout.shares_of(thrusters, self._center, health > 0.0)
         self.driven_axes = tuple(layout.driven_axes(shares, self._dynamics, self._up))
         tangled = layout.tangled_axes(shares, self._dynamics, self.driven_axes)
         driven, tangled = (

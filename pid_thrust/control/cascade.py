@@ -113,14 +113,19 @@ class Cascade:
         torque = add(apply(dynamics.inertia, angular_acceleration), load_torque)
         return force + times(torque, self._turns)
 
-    def fell_short(self, motion: Motion, shortfall: list[float]) -> None:
-        """Tell the integrators how much of the last wrench the thrusters could not give."""
+    def fell_short(self, motion: Motion, shortfall: list[float]) -> Vector | None:
+        """Tell the integrators how much of the last wrench the thrusters could not give.
+
+        Returns the acceleration that is missing, in the world frame, if any is.
+        """
         fx, fy, fz, tx, ty, tz = shortfall
         linear = times((fx, fy, fz), self._per_newton)
         angular = apply(self._dynamics.inverse_inertia, times((tx, ty, tz), self._turns))
-        if sum(map(abs, linear + angular)) > 1e-6:
-            self.velocity.fell_short(apply(motion.rotation_world_body, linear))
-            self.rate.fell_short(angular)
+        if sum(map(abs, linear + angular)) < 1e-6:
+            return None
+        self.velocity.fell_short(missing := apply(motion.rotation_world_body, linear))
+        self.rate.fell_short(angular)
+        return missing
 
     def _travel(
         self, dt: float, motion: Motion, reference: Reference, rate_ahead: Vector

@@ -4,13 +4,27 @@ from dataclasses import dataclass
 from math import acos, hypot, pi, sqrt
 
 from pid_thrust.control.gains import Design
-from pid_thrust.geometry import UP, Vector, apply_transposed, clamp, dot, matrix_of, scale
+from pid_thrust.geometry import (
+    UP,
+    Quaternion,
+    Vector,
+    apply_transposed,
+    clamp,
+    dot,
+    matrix_of,
+    scale,
+)
 from pid_thrust.guidance.braking import move_time
 from pid_thrust.guidance.pace import Pace
+from pid_thrust.signals import AXES
 from pid_thrust.vehicle.capability import Capability, Nose
 from pid_thrust.vehicle.dynamics import Dynamics
 
 _MUCH_STRONGER = 3.0
+_BACKS_UP = 5.0
+"""A boat goes astern for at most this many times its size, though further might be quicker."""
+_GOOD_REVERSE = 0.5
+"""With this share of its thrust in reverse, it never flips to brake."""
 _OVERLAP = 0.8
 """The share of a turn's time that is lost, since the move overlaps with its end."""
 
@@ -21,6 +35,7 @@ class Way:
 
     sign: float
     """1 for nose first, -1 for backing up."""
+    drive: float
     brake: float
     flips: bool
     """Whether it turns round to brake."""
@@ -39,6 +54,7 @@ class Engine:
         design: Design,
         travel: Pace,
         turning: Pace,
+        size: float,
     ) -> None:
         self.nose, self.flat, self._travel, self._turning = (
             nose.direction,
@@ -80,7 +96,9 @@ class Engine:
         """Over 1, its sideways drag is a keel: it goes where it points."""
         self.holds = bool(self.backward or self.linear)
         """Whether it can stop without turning round."""
-        self.sideways = travel.effort * min(able.acceleration[across]) * (not nose.needed)
+        slides = all(sign + AXES[other] in able.ways for other in across for sign in "-+")
+        self.sideways = travel.effort * float(min(able.acceleration[across])) * slides
+        self.effort, self.size = travel.effort, size
 
     def turn_time(self, angle: float) -> float:
         return self._turning.time_for(angle, UP, self._turns_about) if angle > 0.05 else 0.0
@@ -92,13 +110,19 @@ class Engine:
         for sign, (drive, brake), top in zip(
             (1.0, -1.0), (pushes, pushes[::-1]), self.tops, strict=True
         ):
+            if sign < 0 and self.grip > 1.0 and distance > _BACKS_UP * self.size:
+                continue
             turn = self.turn_time(angle if sign > 0 else pi - angle)
+            if self.grip < 1.0 and not self.sideways:
+                # Only the nose can take out a drift, so the move must last for a few turns of it.
+                gentle = distance / (1.5 * self.quarter_turn) ** 2
+                drive, brake = min(drive, 2 * gentle), min(brake, gentle)
             coasting = 0.18 * self.linear**2 * distance
             time = move_time(distance, drive, brake + coasting, top)
-            ways.append(Way(sign, brake, False, top, turn + time))
-            if sign > 0:
+            ways.append(Way(sign, drive, brake, False, top, turn + time))
+            if sign > 0 and self.backward < _GOOD_REVERSE * self.forward:
                 time = move_time(distance, drive, drive, top, self.half_turn)
-                ways.append(Way(sign, drive, True, top, turn + time))
+                ways.append(Way(sign, drive, drive, True, top, turn + time))
         return min(ways, key=lambda way: way.time)
 
     def stoppable(self, way: Way, distance: float) -> float:
@@ -109,7 +133,7 @@ class Engine:
             return 2 * distance / (coast + sqrt(coast**2 + 2 * distance / (0.85 * way.brake)))
         return sqrt(2 * 0.9 * way.brake * distance) + 0.5 * self.linear * distance
 
-    def worth_turning(self, offset: Vector, orientation: tuple[float, float, float, float]) -> bool:
+    def worth_turning(self, offset: Vector, orientation: Quaternion) -> bool:
         """Whether to turn, go and turn back is quicker than to go as it is."""
         distance, travel = hypot(*offset), self._travel
         across = hypot(*offset[:2]) if self.flat else distance

@@ -176,6 +176,10 @@ class Guide:
             lean_ahead(reference, linear, self._gravity)
         return reference
 
+    def fell_short(self, dt: float, motion: Motion, missing: Vector) -> None:
+        if self._travel.goal is not None:
+            self._travel.wait(dt, motion, missing)
+
     def progress(self) -> Progress:
         motion, goal = self._motion, self._travel.goal
         if motion is None or goal is None or self._paused:

@@ -2,7 +2,7 @@
 
 from math import copysign
 
-from pid_thrust.geometry import Vector, add, cross, dot, scale
+from pid_thrust.geometry import Vector, add, add_scaled, cross, dot, scale
 from pid_thrust.guidance.shaper import Shaper
 from pid_thrust.signals import Reference
 
@@ -18,7 +18,15 @@ def lean_ahead(reference: Reference, shaper: Shaper, gravity: float) -> None:
     thrust = (ax, ay, copysign(max(abs(gravity + z.acceleration), 0.3 * abs(gravity)), gravity))
     per_thrust = scale(thrust, 1 / dot(thrust, thrust))
     (x1, x2, x3), (y1, y2, y3), (z1, z2, z3) = x.filtered, y.filtered, z.filtered
-    jerk: Vector = ((x3 - x.arrived) / latency, (y3 - y.arrived) / latency, (z2 - z3) / smoothing)
+    jerk: Vector = (
+        x.goals_jerk + (x3 - x.arrived) / latency,
+        y.goals_jerk + (y3 - y.arrived) / latency,
+        (z2 - z3) / smoothing,
+    )
     snap = scale((x1 - 2 * x2 + x3, y1 - 2 * y2 + y3, z1 - 2 * z2 + z3), smoothing**-2)
-    reference.rate = add(reference.rate, cross(per_thrust, jerk))
-    reference.angular_acceleration = add(reference.angular_acceleration, cross(per_thrust, snap))
+    rate, now = cross(per_thrust, jerk), ((x2 - x3) / smoothing, (y2 - y3) / smoothing, jerk[2])
+    thrust = (x.acceleration, y.acceleration, thrust[2])
+    per_thrust = scale(thrust, 1 / dot(thrust, thrust))
+    turning = cross(per_thrust, add_scaled(snap, now, -2 * dot(per_thrust, now)))
+    reference.rate = add(reference.rate, rate)
+    reference.angular_acceleration = add(reference.angular_acceleration, turning)

@@ -23,6 +23,9 @@ _SMOOTHING = 0.3
 """Of the latency: a sharper command than this would gain nothing."""
 _BROADSIDE = 0.7
 """The share of the attitude's stiffness that the Munk moment may take at cruising speed."""
+_SWING = 13.0
+"""An unknown current swings the heading by more, the slower its loop. Fitted in simulation, so that
+0.2 m/s swings it by under 4°."""
 _CRAWL = 0.15
 """In m/s. Going slower for the Munk moment's sake is pointless: any current is faster."""
 _MOST_HEADING_LEAD = 0.6
@@ -80,7 +83,7 @@ def travel_pace(vehicle: Vehicle, dynamics: Dynamics, able: Capability, design: 
         torque = 0.5 * min(loop.acceleration for loop in leans)
         # After three filters, a step of 1 peaks at 0.23 / smoothing² in its second derivative.
         smoothing = max(sqrt(0.23 * 2 * design.max_tilt * options.effort / torque), 0.7 * latency)
-        tail = min(0.3 / smoothing, _TAIL * vertical.bandwidth)
+        tail = 0.5 / smoothing
     speeds = [
         min(most, max(_steady_speed(axes, dynamics, able, design), _CRAWL))
         for axes in (sideways or able.level_axes, [able.up_axis])
@@ -160,5 +163,8 @@ def _steady_speed(axes: list[int], dynamics: Dynamics, able: Capability, design:
         else:
             held = 0.65 * max(dynamics.righting[2], 0.0) * (turn != 5)
         if held and dynamics.broadside(turn) and axes != [turn - 3]:
-            speeds.append(sqrt(_BROADSIDE * held / dynamics.broadside(turn)))
+            critical = held / dynamics.broadside(turn)
+            speeds.append(sqrt(_BROADSIDE * critical))
+            if turn in able.driven:
+                speeds.append(critical / (min(_SWING / loop.bandwidth, 5.0) if turn == 5 else 1.0))
     return min(speeds)

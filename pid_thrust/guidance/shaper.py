@@ -26,6 +26,7 @@ class _Axis:
         "arrived",
         "filtered",
         "goals",
+        "goals_jerk",
         "lead",
         "planned",
         "raw",
@@ -37,7 +38,7 @@ class _Axis:
         self.lead = velocity * delay
         """How far the unsmoothed point is ahead."""
         self.filtered = (0.0, 0.0, 0.0)
-        self.goals = self.acceleration = self.arrived = 0.0
+        self.goals = self.goals_jerk = self.acceleration = self.arrived = 0.0
 
     def advance(self, dt: float, wanted: float, smoothing: float, latency: float) -> None:
         """`goals`, the goal's own acceleration, goes round the filters."""
@@ -163,9 +164,10 @@ class Shaper:
 
     def _feed(self, dt: float, acceleration: Vector, effort: float) -> None:
         size, most = hypot(*acceleration), effort * self.pace.reach.least
-        kept, share = most / max(size, most), dt / (self.pace.smoothing + dt)
+        kept = most / max(size, most)
         for axis, part in zip(self.axes, acceleration, strict=True):
-            axis.goals += (kept * part - axis.goals) * share
+            axis.goals_jerk = (kept * part - axis.goals) / (self.pace.smoothing + dt)
+            axis.goals += axis.goals_jerk * dt
             if abs(axis.goals) < 1e-12:
                 axis.goals = 0.0
 

@@ -15,6 +15,7 @@ from pid_thrust.geometry import (
     apply_transposed,
     clamp,
     compose,
+    dot,
     heading_between,
     matrix_of,
     rotate,
@@ -86,6 +87,15 @@ class Travel:
         lead = _leashed(subtract(self.position, motion.position), shaper.pace)
         if lead is not None:
             self.position = add(motion.position, lead)
+
+    def wait(self, dt: float, motion: Motion, missing: Vector) -> None:
+        """Take back lead that the thrusters, short of the acceleration `missing`, cannot close."""
+        velocity = self.shaper.velocity
+        if (speed := hypot(*velocity)) > 1e-3:
+            way = scale(velocity, 1 / speed)
+            lead = dot(subtract(self.position, motion.position), way)
+            back = min(dot(missing, way) * dt / self.shaper.pace.tail * 4, speed * dt, lead)
+            self.position = add_scaled(self.position, way, -max(back, 0.0))
 
     def _flat(self, velocity: Vector) -> Vector:
         return (velocity[0], velocity[1], 0.0) if self._planar else velocity

@@ -29,7 +29,7 @@ from pid_thrust.vehicle.dynamics import Dynamics
 from pid_thrust.vehicle.vehicle import Vehicle
 
 _RADIUS = 0.05
-_MOST_OUTINGS = 2
+_MOST_OUTINGS = 1
 """Pushed off its goal more often than this, it keeps the heading that holds it there."""
 
 
@@ -60,10 +60,16 @@ class Transit:
         )
         self._center, self._upright = dynamics.center_of_mass, able.upright
         size = max(dist(t.position, self._center) for t in vehicle.thrusters)
-        roomy = max(0.2 * size, 1.5 * hypot(*self._center), _RADIUS)
-        self.radius = options.arrival_radius or (roomy if self._needed else _RADIUS)
+        self.radius = options.arrival_radius or _RADIUS
         if nose is not None:
-            self._pointer.engine = Engine(nose, dynamics, able, design, travel, turning)
+            engine = self._pointer.engine = Engine(
+                nose, dynamics, able, design, travel, turning, size
+            )
+            roomy = max(
+                (0.2 if engine.grip > 1.0 else 0.1) * size, 1.5 * hypot(*self._center), 2 * _RADIUS
+            )
+            if self._needed:
+                self.radius = options.arrival_radius or roomy
             self._pointer.radius = self.radius if self._needed else max(roomy, self.radius)
             self._axes = (0, 1) if nose.flat else (0, 1, 2)
         return before != (self.possible, self._needed)
@@ -110,7 +116,7 @@ class Transit:
             arm = apply(rotation, self._center)
             ending = (
                 rotate(attitude, self._center)
-                if attitude and (given or not self._needed) and pointer.outings <= _MOST_OUTINGS
+                if attitude and (given or not self._needed) and not self._gave_up
                 else arm
             )
             offset = goal and self._level(subtract(add(goal, ending), add(motion.position, arm)))
@@ -134,7 +140,7 @@ class Transit:
         """The attitude to have, and its rate. Parked, that is the one that was asked for."""
         pointer = self._pointer
         direction, nose = pointer.direction, pointer.engine.nose
-        self.overrules = direction is not None or pointer.outings > _MOST_OUTINGS
+        self.overrules = direction is not None or self._gave_up
         if direction is None:
             if given and not self.overrules:
                 return asked, rate
@@ -150,18 +156,17 @@ class Transit:
 
     def steer(self, reference: Reference, motion: Motion, travel: Travel) -> None:
         """Replace the reference's travel by the pointer's push, on the axes that it flies."""
-        pointer, axes = self._pointer, self._axes
-        velocity = apply(motion.rotation_world_body, motion.velocity_body)
-        position, wanted, push = motion.position, velocity, pointer.push
-        if pointer.phase is Phase.PARKED and pointer.engine.holds and travel.goal:
-            # The PIDs can hold it along its nose.
-            position, push = travel.goal, ZERO
-            wanted = velocity = travel.goal_velocity
+        axes, velocity = self._axes, apply(motion.rotation_world_body, motion.velocity_body)
         travel.position = swapped(travel.position, motion.position, axes)
-        reference.position = swapped(reference.position, position, axes)
-        reference.velocity = swapped(reference.velocity, wanted, axes)
+        reference.position = swapped(reference.position, motion.position, axes)
+        reference.velocity = swapped(reference.velocity, velocity, axes)
         reference.planned_velocity = swapped(reference.planned_velocity, velocity, axes)
-        reference.acceleration = swapped(reference.acceleration, push, axes)
+        reference.acceleration = swapped(reference.acceleration, self._pointer.push, axes)
+
+    @property
+    def _gave_up(self) -> bool:
+        """On the attitude that was asked for."""
+        return self._pointer.stems or self._pointer.outings > _MOST_OUTINGS
 
     def _level(self, vector: Vector) -> Vector:
         return (vector[0], vector[1], 0.0) if self._pointer.engine.flat else vector

@@ -1,6 +1,7 @@
 """What a set of thrusters can do, judged from its geometry alone."""
 
 from collections.abc import Sequence
+from math import dist
 from typing import Any
 
 import numpy as np
@@ -73,6 +74,19 @@ def arms(thrusters: Sequence[Thruster], center: Vector) -> Array:
     radii = np.sqrt(np.maximum(squares.sum(axis=1, keepdims=True) - squares, 0.0)).max(axis=0)
     reaction = max(abs(thruster.torque_per_force) for thruster in thrusters)
     return np.concatenate([np.ones(3), np.maximum(radii, max(reaction, 1e-3 * radii.max(), 1e-9))])
+
+
+def shares_of(thrusters: Sequence[Thruster], center: Vector, alive: Any) -> Array:
+    """`spanning_matrix` over `arms`, for judging which axes can be driven.
+
+    A thruster whose reaction torque dwarfs any lever is a wheel, and its force does not count.
+    """
+    shares = spanning_matrix(thrusters, center, alive) / arms(thrusters, center)[:, None]
+    size = max(dist(thruster.position, center) for thruster in thrusters)
+    shares[:3] *= [
+        abs(thrusters[i].torque_per_force) <= max(10 * size, 10.0) for i in owners(thrusters)
+    ]
+    return shares
 
 
 def resting_up(thrusters: Sequence[Thruster], dynamics: Dynamics) -> tuple[int, float]:

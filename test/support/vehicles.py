@@ -108,3 +108,8 @@ def ship(forward=600.0, backward=200.0, sideways=200.0, planar=False, lag=0.1):
         ]
     body = {"mass": 400.0, "inertia": [200.0, 300.0, 300.0], "planar": planar}
     return Vehicle.load(description(body, SPACE, rows))
+
+
+def settled(path, target, near=0.05):
+    """When a path at 100 Hz was near the target for good."""
+    return 0.01 * (np.flatnonzero(np.linalg.norm(path - target, axis=1) > near)[-1] + 1)
