@@ -21,6 +21,7 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>trajectory_msgs</exec_depend>
 
   <!-- daqp has no rosdep key; it comes from pip, as the README shows. -->
   <exec_depend>python3-cvxpy-pip</exec_depend>

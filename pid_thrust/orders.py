@@ -15,6 +15,7 @@ from pid_thrust.signals import Array, Numbers, as_number, as_quaternion, as_vect
 from pid_thrust.vehicle.vehicle import Vehicle
 
 Rows = Sequence[Numbers] | Array
+NO_SUBJECT = "no subject has been reported; say where it is first"
 
 
 class Orders:
@@ -160,9 +161,13 @@ class Orders:
     def progress(self) -> Progress:
         return self._guide.progress()
 
+    @property
+    def has_subject(self) -> bool:
+        return self._guide.subject.position is not None
+
     def _subject(self) -> Subject:
-        if self._guide.subject.position is None:
-            raise ValueError("no subject has been reported; say where it is first")
+        if not self.has_subject:
+            raise ValueError(NO_SUBJECT)
         return self._guide.subject
 
     def _looking_at(self, subject: Subject) -> Face:

@@ -65,7 +65,11 @@ def _capability(
     allocator.leave_free(axis for axis in range(6) if axis not in driven)
     trim = np.concatenate(dynamics.load(up, ZERO, ZERO))
     margins = (allocator.envelope(trim) - trim[:, None]) * [-1.0, 1.0]
-    reach = np.abs(span) @ [vehicle.thrusters[i].strength for i in owners(vehicle.thrusters)]
+    strengths = [vehicle.thrusters[i].strength for i in owners(vehicle.thrusters)]
+    reach = np.abs(span) @ strengths
+    # Ways are judged beside the layout as it was built, so that no loss can bring one back.
+    built = spanning_matrix(vehicle.thrusters, dynamics.center_of_mass, [1.0] * len(strengths))
+    enough = _LEAST_SHARE * np.abs(built) @ strengths
     spare = np.fmax(margins, _LEAST_SHARE * reach[:, None] + 1e-12)
     return Capability(
         driven=driven,
@@ -81,7 +85,7 @@ def _capability(
             sign + AXES[axis]
             for axis in driven
             for sign, margin in zip("-+", margins[axis], strict=True)
-            if margin > _LEAST_SHARE * reach[axis]
+            if margin > enough[axis]
         ),
         forces=Envelope.of_ends(spare[:3], [axis for axis in driven if axis < 3]),
     )

@@ -57,8 +57,8 @@ class Program:
         """From cvxpy's A x = b and F x <= G, making rows of one variable into simple bounds."""
         n, varies = self.size, whole.varies()
         ends = np.cumsum([n * n, equalities * n, inequalities * n, n, equalities])
-        p, a, f, q, b, g = np.split(np.arange(len(whole.base)), ends)
-        f = f.reshape(inequalities, n)
+        p, a, flat, q, b, g = np.split(np.arange(len(whole.base)), ends)
+        f = flat.reshape(inequalities, n)
         limits = np.full((2, n), -1)  # The entry of G that bounds each variable above, and below.
         factors = np.ones((2, n))
         general = []

@@ -2,13 +2,16 @@
 
 import argparse
 import math
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pid_thrust.signals import LARGEST
 from pid_thrust.vehicle.vehicle import Vehicle
+
+PICTURES = (".png", ".svg", ".pdf")
 
 
 @dataclass(frozen=True)
@@ -20,12 +23,25 @@ class Result:
     status: int = 0
 
 
+Shown = tuple[Result, Callable[[Path], None]]
+"""A demo's figures, and what draws its picture."""
+
+
 class Failure(Exception):
     """The command could not do its job, for a reason that the user can mend."""
 
 
-def add_vehicle(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a vehicle file, or a shipped vehicle's name")
+class Misuse(Exception):
+    """The arguments do not go together."""
+
+
+def add_vehicle(parser: argparse.ArgumentParser, optional: bool = False) -> None:
+    about = "a vehicle file, or a shipped vehicle's name"
+    parser.add_argument("file", metavar="FILE", nargs="?" if optional else None, help=about)
+    add_params(parser)
+
+
+def add_params(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--params",
         action="append",
@@ -63,10 +79,15 @@ def output_path(text: str) -> Path:
     return path
 
 
-def picture_path(text: str) -> Path:
-    if Path(text).suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise argparse.ArgumentTypeError(f"{text!r} does not end in .png, .svg or .pdf")
+def picture_path(text: str, endings: Sequence[str] = PICTURES) -> Path:
+    if Path(text).suffix.lower() not in endings:
+        raise argparse.ArgumentTypeError(f"{text!r} does not end in {' or '.join(endings)}")
     return output_path(text)
+
+
+def say(text: str) -> None:
+    """Tell people what is going on, without spoiling the answer."""
+    print(text, file=sys.stderr, flush=True)
 
 
 def table(rows: Iterable[Sequence[str]]) -> str:

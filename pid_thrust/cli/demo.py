@@ -1,105 +1,45 @@
-"""Fly the BlueROV2 Heavy through a few targets, over ROS 2 where there is one."""
+"""Run a demo, print its figures and draw it."""
 
 import argparse
 import signal
-import sys
-from dataclasses import asdict
-from math import degrees, inf, pi
-from pathlib import Path
+from importlib import import_module
 
-from pid_thrust.cli.common import Failure, Result, picture_path
-from pid_thrust.cli.figures import figures_table
-from pid_thrust.geometry import UP, about
-from pid_thrust.sim.flight import Flight, Target
-from pid_thrust.sim.metrics import figures
-from pid_thrust.sim.tour import Tour
-from pid_thrust.vehicle.shipped import shipped_vehicles
-from pid_thrust.vehicle.vehicle import Vehicle
+from pid_thrust.cli.common import PICTURES, Result, add_params, picture_path, say
 
-_VEHICLE = "bluerov2_heavy"
-_TITLE = "BlueROV2 Heavy with no gains given: 10% over its file's mass, in a 0.2 m/s current"
-_CONDITIONS = {
-    "plant.model_error": 0.1,
-    "plant.current": [0.12, 0.16, 0.0],
-    "plant.position_noise": 0.001,
-    "plant.velocity_noise": 0.001,
+_DEMOS = {
+    "rov": "a BlueROV2 Heavy visits three targets, over ROS 2 where there is one (the default)",
+    "swarm": "ten random ships circle a moving target, are knocked about and lose thrusters",
 }
-_TARGETS = (
-    Target((2.0, 0.0, -1.0), about(UP, 0.0)),
-    Target((2.0, 1.5, -1.5), about(UP, pi / 2)),
-    Target((0.5, 1.0, -0.5), about(UP, 5 * pi / 6)),
-)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.epilog = "demos:\n" + "\n".join(f"  {name:<11}{text}" for name, text in _DEMOS.items())
     add = parser.add_argument
-    add("name", nargs="?", default="rov", choices=["rov"], metavar="NAME", help="which demo: rov")
-    add("--plot", type=picture_path, default=Path("pid_thrust_demo.png"), help="where to draw it")
-    add("--no-ros", action="store_true", help="run in one process even if rclpy is there")
+    add("name", nargs="?", default="rov", choices=list(_DEMOS), metavar="NAME", help="see below")
+    add("--plot", metavar="FILE", help="where to draw it; an animation is a .gif")
+    add_params(parser)
+    add("--no-ros", action="store_true", help="rov: run in one process even if rclpy is there")
+    add("--seed", type=_count, default=0, metavar="N", help="swarm: draw other ships")
 
 
 def run(arguments: argparse.Namespace) -> Result:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    _say(_TITLE)
-    tour = Tour(_TARGETS, patience=30.0, progress=_Progress())
-    flight = None if arguments.no_ros else _over_ros(tour)
-    over_ros = flight is not None
-    if flight is None:
-        from pid_thrust.sim.loop import fly
-
-        flight = fly(Vehicle.load(shipped_vehicles()[_VEHICLE], _CONDITIONS), tour)
-    results = figures(flight)
-    text = "\n" + figures_table(flight.legs, results)
-    plot = _draw(flight, arguments.plot)
-    reached = all(result.settling_time is not None for result in results)
-    data = {
-        "vehicle": _VEHICLE,
-        "ros": over_ros,
-        "reached": reached,
-        "position_error": results[-1].position_error,
-        "legs": [asdict(result) for result in results],
-        "plot": plot,
-    }
-    return Result(text + (f"\n\nThe plot is in {plot}" if plot else ""), data, 0 if reached else 1)
-
-
-def _over_ros(tour: Tour) -> Flight | None:
+    demo = import_module(f"pid_thrust.cli.demos.{arguments.name}")
+    stem = "pid_thrust_demo" if arguments.name == "rov" else f"pid_thrust_{arguments.name}"
+    endings = PICTURES if demo.PICTURE in PICTURES else [demo.PICTURE]
+    path = picture_path(arguments.plot or stem + demo.PICTURE, endings)
+    result, draw = demo.run(arguments)
     try:
-        from pid_thrust.ros.rehearsal import NodeFailed, fly_over_ros
-    except ImportError as error:
-        _say(f"rclpy cannot be used here ({error}), so the same loop runs in one process.")
-        return None
-    _say("Starting the plant and controller nodes, on this machine only.")
-    try:
-        return fly_over_ros(shipped_vehicles()[_VEHICLE], _CONDITIONS, tour)
-    except NodeFailed as error:
-        raise Failure(f"{error}\n`pid-thrust demo --no-ros` runs without the nodes.") from None
-
-
-def _draw(flight: Flight, path: Path) -> str | None:
-    from pid_thrust.report.plot import plot_flight
-
-    try:
-        plot_flight(flight, _TITLE, path)
+        draw(path)
     except OSError as error:
-        _say(f"The plot could not be written ({error}); choose another place with --plot.")
-        return None
-    return str(path.resolve())
+        say(f"The picture could not be written ({error}); choose another place with --plot.")
+        return Result(result.text, result.data | {"plot": None}, result.status)
+    text = f"{result.text}\n\nThe picture is in {path.resolve()}"
+    return Result(text, result.data | {"plot": str(path.resolve())}, result.status)
 
 
-def _say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
-
-
-class _Progress:
-    """One line that is rewritten on a terminal; a line every two seconds in a file or a pipe."""
-
-    def __init__(self) -> None:
-        self._shown, self._live = -inf, sys.stderr.isatty()
-
-    def __call__(self, leg: int, t: float, distance: float, angle: float) -> None:
-        if t - self._shown >= (0.1 if self._live else 2.0):
-            self._shown = t
-            line = f"{t:5.1f} s  target {leg + 1} of {len(_TARGETS)}"
-            line += f"  {distance:6.3f} m and {degrees(angle):5.1f}° to go"
-            print(line, end="\r" if self._live else "\n", file=sys.stderr, flush=True)
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number at least 0")
+    return int(text)

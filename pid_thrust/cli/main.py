@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from pid_thrust.cli import allocate, check, demo, sim
-from pid_thrust.cli.common import Failure, Result
+from pid_thrust.cli.common import Failure, Misuse, Result
 from pid_thrust.errors import ConfigError
 
 _COMMANDS = {"demo": demo, "sim": sim, "allocate": allocate, "check": check}
@@ -21,6 +21,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         result = _COMMANDS[arguments.command].run(arguments)
     except ConfigError as error:
         result = _failed([str(fault) for fault in error.faults], status=2)
+    except (Misuse, argparse.ArgumentTypeError) as error:
+        result = _failed([str(error)], status=2)
     except (Failure, OSError) as error:
         result = _failed([str(error)], status=1)
     except KeyboardInterrupt:

@@ -1,10 +1,14 @@
-"""Fly a vehicle to a target in simulation, without ROS, as fast as it can."""
+"""Fly to a target, or through a scenario, in simulation: without ROS, and as fast as it can."""
 
 import argparse
+from collections.abc import Mapping
 from dataclasses import asdict
+from math import isnan
+from pathlib import Path
 
 from pid_thrust.cli.common import (
     Failure,
+    Misuse,
     Result,
     add_vehicle,
     load_vehicle,
@@ -12,25 +16,38 @@ from pid_thrust.cli.common import (
     output_path,
     picture_path,
     positive,
+    table,
 )
 from pid_thrust.cli.figures import figures_table
 from pid_thrust.geometry import UP, about, compose
-from pid_thrust.sim.flight import Target
+from pid_thrust.sim.flight import Flight, Target
 from pid_thrust.sim.metrics import figures
 from pid_thrust.vehicle.layout import upright
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_vehicle(parser)
+    add_vehicle(parser, optional=True)
+    what = parser.add_mutually_exclusive_group(required=True).add_argument
+    what("--target", nargs=3, type=number, metavar=("X", "Y", "Z"), help="in m")
+    what("--scenario", type=Path, help="a scenario file; FILE stands in for its `file`")
     add = parser.add_argument
-    add("--target", nargs=3, type=number, required=True, metavar=("X", "Y", "Z"), help="in m")
     add("--yaw", type=number, metavar="RAD", help="the heading to end at (default: as it starts)")
-    add("--duration", type=positive, default=30.0, metavar="S", help="simulated seconds (30)")
+    add("--duration", type=positive, metavar="S", help="simulated seconds (30)")
     add("--plot", type=picture_path, metavar="PNG", help="draw the flight")
     add("--log", type=output_path, metavar="CSV", help="write every step")
 
 
 def run(arguments: argparse.Namespace) -> Result:
+    if arguments.scenario is None:
+        if arguments.file is None:
+            raise Misuse("--target needs a vehicle; give FILE before it")
+        return _to_target(arguments)
+    if arguments.yaw is not None or arguments.duration is not None:
+        raise Misuse("--yaw and --duration go with --target; put them in the scenario file")
+    return _through_scenario(arguments)
+
+
+def _to_target(arguments: argparse.Namespace) -> Result:
     vehicle = load_vehicle(arguments)
     truth = load_vehicle(arguments, node="/plant")
     from pid_thrust.sim.loop import NotArmed, fly, hold
@@ -39,15 +56,69 @@ def run(arguments: argparse.Namespace) -> Result:
     attitude = compose(about(UP, yaw), upright(vehicle))
     target = Target(tuple(arguments.target), attitude)
     try:
-        flight = fly(vehicle, hold(target, arguments.duration), truth)
+        flight = fly(vehicle, hold(target, arguments.duration or 30.0), truth)
     except NotArmed as error:
         raise Failure(f"{arguments.file} cannot be armed: {error}") from None
-    if arguments.log:
-        flight.write_csv(arguments.log)
-    if arguments.plot:
-        from pid_thrust.report.plot import plot_flight
-
-        plot_flight(flight, arguments.file, arguments.plot)
+    _keep(arguments, {arguments.file: flight})
     results = figures(flight)
     data = asdict(results[0]) | {"position": flight.positions[-1].tolist()}
     return Result(figures_table(flight.legs, results), data)
+
+
+def _through_scenario(arguments: argparse.Namespace) -> Result:
+    from pid_thrust.sim.loop import NotArmed
+    from pid_thrust.sim.play import play
+    from pid_thrust.sim.scenario import load_scenario
+    from pid_thrust.sim.verdicts import judge, series
+
+    scenario = load_scenario(arguments.scenario.expanduser(), arguments.file, arguments.params)
+    try:
+        cast = play(scenario)
+    except NotArmed as error:
+        raise Failure(str(error)) from None
+    flights = {name: player.recorder.flight() for name, player in cast.items()}
+    _keep(arguments, flights)
+    verdicts = judge(scenario, flights)
+    errors = {name: float(series("position_error", name, flights)[-1]) for name in flights}
+    ends = {
+        name: {
+            "position": flights[name].positions[-1].tolist(),
+            "position_error": None if isnan(errors[name]) else errors[name],
+            "mode": player.pilot.mode,
+            "lost": player.pilot.lost,
+        }
+        for name, player in cast.items()
+    }
+    passed = all(verdict.passed for verdict in verdicts)
+    data = {
+        "passed": passed,
+        "position_error": max((e for e in errors.values() if not isnan(e)), default=None),
+        "vehicles": ends,
+        "expectations": [asdict(verdict) for verdict in verdicts],
+    }
+    rows = [("at the end", "error", "mode", "lost")]
+    for name, player in cast.items():
+        off = "no target" if isnan(errors[name]) else f"{1000 * errors[name]:.1f} mm"
+        rows.append((name, off, player.pilot.mode, " ".join(player.pilot.lost) or "nothing"))
+    checks = [("expected", "of", "figure", "bound", "worst", "at", "")]
+    for v in verdicts:
+        worst = "no target" if v.worst is None else f"{v.worst:.3g}"
+        word = "ok" if v.passed else "FAILED"
+        checks.append((v.place, v.vehicle, v.figure, f"{v.bound:g}", worst, f"{v.time:g} s", word))
+    text = table(rows) + (f"\n\n{table(checks)}" if verdicts else "")
+    return Result(text, data, 0 if passed else 1)
+
+
+def _keep(arguments: argparse.Namespace, flights: Mapping[str, Flight]) -> None:
+    """With several vehicles, each one's name goes into its files' names."""
+
+    def own(path: Path, name: str) -> Path:
+        return path.with_stem(f"{path.stem}_{name}") if len(flights) > 1 else path
+
+    for name, flight in flights.items():
+        if arguments.log:
+            flight.write_csv(own(arguments.log, name))
+        if arguments.plot:
+            from pid_thrust.report.plot import plot_flight
+
+            plot_flight(flight, name, own(arguments.plot, name))

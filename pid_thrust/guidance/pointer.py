@@ -243,10 +243,12 @@ class Pointer:
             else 0.005 / engine.half_turn
         )
         if self.phase is Phase.DRIVE:
+            # One that has begun to go round its goal will come no nearer.
+            near = self.radius * (1.0 if abs(self._swept) > pi / 2 else 0.5)
             if closing > allowed and closing > drift:
                 self.phase = Phase.COAST if way.flips else Phase.BRAKE
                 self._plan = 0.85 * min(way.brake, closing * engine.gain / 3)
-            elif distance < 0.5 * self.radius and hypot(closing, drift) < slow:
+            elif distance < near and hypot(closing, drift) < slow:
                 self.phase = Phase.PARKED
         elif distance < self.radius and closing < slow:
             self.phase = Phase.PARKED

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from pid_thrust.geometry import UP, about, compose
+from pid_thrust.geometry import UP, ZERO, about, compose
 from pid_thrust.plant.rigid_body import RigidBody
 from pid_thrust.plant.sensor import Sensor
 from pid_thrust.plant.thrusters import Thrusters
-from pid_thrust.signals import LARGEST, Array, Numbers, State, as_number
+from pid_thrust.signals import LARGEST, Array, Numbers, State, as_number, as_vector
 from pid_thrust.vehicle.curves.supply import Supply
 from pid_thrust.vehicle.dynamics import Dynamics
 from pid_thrust.vehicle.hardware import Body, Environment
@@ -72,6 +72,15 @@ class Plant:
     def set_health(self, name: str, health: float) -> None:
         """From now on the thruster delivers this share of its command."""
         self._thrusters.health[self._names.index(name)] = as_number("health", health)
+
+    def set_current(self, velocity: Numbers) -> None:
+        """Change the current or the wind, in the world frame."""
+        self._body.set_current(as_vector("the current", velocity))
+
+    def push(self, force: Numbers = ZERO, torque: Numbers = ZERO) -> None:
+        """Act on its centre of mass from outside, in the world frame, until told otherwise."""
+        push = as_vector("force", force), as_vector("torque", torque)
+        self._body.push = None if push == (ZERO, ZERO) else push
 
     def _one_each(self, name: str, values: Numbers) -> Array:
         array = np.array(values, float)

@@ -37,7 +37,9 @@ class RigidBody:
         self, dynamics: Dynamics, start: State, current: Vector, floor: float | None
     ) -> None:
         self.dynamics = dynamics
-        self.current = (current[0], current[1], 0.0) if dynamics.planar else current
+        self.set_current(current)
+        self.push: tuple[Vector, Vector] | None = None
+        """A force and a torque from outside, in the world frame."""
         self.floor = None if dynamics.planar else floor
         motion = Motion.of(start)
         orientation, rate, velocity = motion.orientation, motion.rate_body, motion.velocity_body
@@ -59,6 +61,9 @@ class RigidBody:
             )
         ]
         self._rocking = (sum(map(abs, dynamics.righting)) / min(inertias[3:])) ** 0.5
+
+    def set_current(self, current: Vector) -> None:
+        self.current = (current[0], current[1], 0.0) if self.dynamics.planar else current
 
     @property
     def state(self) -> State:
@@ -102,6 +107,9 @@ class RigidBody:
         flow = apply_transposed(rotation, subtract(velocity, self.current))
         (lx, ly, lz), (mx, my, mz) = dynamics.load(rotation[6:], flow, rate)
         fx, fy, fz, tx, ty, tz = wrench
+        if self.push is not None:
+            fx, fy, fz = add((fx, fy, fz), apply_transposed(rotation, self.push[0]))
+            tx, ty, tz = add((tx, ty, tz), apply_transposed(rotation, self.push[1]))
         if dynamics.planar:
             fz, tx, ty = lz, mx, my
         mass = dynamics.mass

@@ -18,26 +18,23 @@ def plot_flight(flight: Flight, title: str, path: Path) -> None:
     figure.suptitle(title, parse_math=False)
     panels = figure.subplot_mosaic("MP;MY;MF", width_ratios=[2, 3])
     times = flight.times
-    starts = [*(leg.start for leg in flight.legs), times[-1]]
-    targets = [leg.target for leg in (*flight.legs, flight.legs[-1])]
-    goals = np.array([target.position for target in targets])
     yaws = np.unwrap([yaw_of(q) for q in flight.orientations.tolist()])
 
     _from_above(panels["M"], flight, yaws)
-    panels["M"].plot(*goals[:, :2].T, "o", color="C3", fillstyle="none", ms=11, label="targets")
+    if flight.legs:
+        x, y, _ = np.transpose([leg.target.position for leg in flight.legs])
+        panels["M"].plot(x, y, "o", color="C3", fillstyle="none", ms=11, label="targets")
     panels["M"].legend(loc="best", fontsize="small")
 
     for i, name in enumerate("xyz"):
         panels["P"].plot(times, flight.positions[:, i], color=f"C{i}", label=name)
-        panels["P"].step(starts, goals[:, i], "--", where="post", color=f"C{i}", lw=0.8)
+        panels["P"].plot(times, flight.goals[:, i], "--", color=f"C{i}", lw=0.8)
     panels["P"].set(ylabel="position (m)", title="dashed: target")
 
-    # Draw each target on the turn of the circle where the leg ended.
-    ended = np.interp([*starts[1:], times[-1]], times, yaws)
-    wanted = np.array([yaw_of(target.orientation) for target in targets])
-    wanted += 2 * np.pi * np.round((ended - wanted) / (2 * np.pi))
+    # Draw each target on the turn of the circle that the vehicle is on.
+    wanted = flight.goals[:, 3] + 2 * np.pi * np.round((yaws - flight.goals[:, 3]) / (2 * np.pi))
     panels["Y"].plot(times, np.degrees(yaws), color="C4")
-    panels["Y"].step(starts, np.degrees(wanted), "--", where="post", color="C4", lw=0.8)
+    panels["Y"].plot(times, np.degrees(wanted), "--", color="C4", lw=0.8)
     panels["Y"].set(ylabel="yaw (°)")
 
     lines = panels["F"].plot(times, flight.forces, lw=0.7)

@@ -39,6 +39,7 @@ class BaseNode(Node):
         self._stalled = False
         self._now = 0.0
         self._warned: dict[str, float] = {}
+        self.on_dropped: Callable[[str], None] = lambda _: None
 
     def now(self) -> float:
         """Seconds of ROS time that have passed. It runs on through a stalled or restarted clock."""
@@ -83,6 +84,7 @@ class BaseNode(Node):
 
     def warn_dropped(self, topic: str, error: ValueError) -> None:
         self.warn(topic, f"dropped a message on {topic}: {error}")
+        self.on_dropped(f"{topic}: {error}")
 
     def stop(self) -> None:
         """Called once, last, while publishing still works."""

@@ -4,7 +4,7 @@ import json
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -22,7 +22,7 @@ from std_srvs.srv import SetBool
 from pid_thrust.ros.isolation import isolate, node_command, stop_all
 from pid_thrust.ros.messages import fill, seconds, state_of
 from pid_thrust.ros.node import RELIABLE, STREAM
-from pid_thrust.sim.flight import Flight, Leg, Recorder, Script
+from pid_thrust.sim.flight import Flight, Recorder, Script
 from pid_thrust.vehicle.vehicle import Vehicle
 
 _PATIENCE = 60.0
@@ -32,15 +32,15 @@ class NodeFailed(RuntimeError):
     """A node died or did not answer. The message ends with what the nodes printed."""
 
 
-def fly_over_ros(file: Path, overlay: Mapping[str, Any], script: Script) -> Flight:
+def fly_over_ros(
+    file: Path, overlay: Mapping[str, Any], script: Script, params: Sequence[str] = ()
+) -> Flight:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         namespace = isolate(str(folder))
         (folder / "overlay.yaml").write_text(json.dumps(overlay))
-        files = {"vehicle": file, "params": folder / "overlay.yaml"}
-        arguments = [
-            word for k, v in files.items() for word in ("-p", f"{k}:={json.dumps(str(v))}")
-        ]
+        files = {"vehicle": str(file), "params": [str(folder / "overlay.yaml"), *params]}
+        arguments = [word for k, v in files.items() for word in ("-p", f"{k}:={json.dumps(v)}")]
         log = stack.enter_context((folder / "nodes.log").open("w+"))
         processes: list[subprocess.Popen[bytes]] = []
         stack.callback(stop_all, processes)
@@ -126,7 +126,7 @@ class _Operator(Node):
             self._done = True
             return
         if not legs or target is not legs[-1].target:
-            legs.append(Leg(t, target))
+            self._recorder.aim(t, target)
             pose = PoseStamped(header=message.header)
             fill(pose.pose.position, target.position)
             fill(pose.pose.orientation, target.orientation)

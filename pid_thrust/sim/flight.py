@@ -4,11 +4,12 @@ import csv
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import nan
 from pathlib import Path
 
 import numpy as np
 
-from pid_thrust.geometry import Quaternion, Vector
+from pid_thrust.geometry import Quaternion, Vector, yaw_of
 from pid_thrust.signals import STATE_COLUMNS, Array, Numbers, State
 from pid_thrust.vehicle.vehicle import Vehicle
 
@@ -30,15 +31,34 @@ class Leg:
 
 
 @dataclass(frozen=True)
+class Note:
+    """From `time` on, the autopilot said this of its `subject`, such as its mode."""
+
+    time: float
+    subject: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Flight:
-    """A row for each step in `states`, `forces` and `angles`."""
+    """A row for each step in `states`, `goals`, `forces` and `angles`."""
 
     vehicle: Vehicle
     legs: Sequence[Leg]
     states: Array
     """With the columns `STATE_COLUMNS`."""
+    goals: Array
+    """The x, y, z and yaw that it should have; NaN where that was left to it."""
     forces: Array
     angles: Array
+    notes: Sequence[Note] = ()
+
+    def row_at(self, t: float) -> int:
+        return min(int(np.searchsorted(self.times, t - 1e-9)), len(self.states) - 1)
+
+    def note_at(self, subject: str, t: float) -> str:
+        said = [note.text for note in self.notes if note.subject == subject and note.time <= t]
+        return said[-1] if said else ""
 
     @property
     def times(self) -> Array:
@@ -67,14 +87,28 @@ class Recorder:
         self._vehicle = vehicle
         self._numbers = array("d")
         self.legs: list[Leg] = []
+        self.goal = (nan,) * 4
+        self._notes: list[Note] = []
+        self._said: dict[str, str] = {}
+
+    def note(self, t: float, subject: str, text: str) -> None:
+        if self._said.get(subject, "") != text:
+            self._said[subject] = text
+            self._notes.append(Note(t, subject, text))
+
+    def aim(self, t: float, target: Target) -> None:
+        self.legs.append(Leg(t, target))
+        self.goal = (*target.position, yaw_of(target.orientation))
 
     def add(self, t: float, state: State, forces: Numbers, angles: Numbers) -> None:
         twist = (*state.linear_velocity, *state.angular_velocity)
-        self._numbers.extend((t, *state.position, *state.orientation, *twist, *forces, *angles))
+        pose = (*state.position, *state.orientation)
+        self._numbers.extend((t, *pose, *twist, *self.goal, *forces, *angles))
 
     def flight(self) -> Flight:
-        width, count = len(STATE_COLUMNS), len(self._vehicle.thrusters)
-        rows = np.array(self._numbers).reshape(-1, width + 2 * count)
-        return Flight(
-            self._vehicle, tuple(self.legs), *np.split(rows, [width, width + count], axis=1)
-        )
+        count = len(self._vehicle.thrusters)
+        *edges, width = np.cumsum([len(STATE_COLUMNS), 4, count, count])
+        rows = np.array(self._numbers).reshape(-1, width)
+        states, goals, forces, angles = np.split(rows, edges, axis=1)
+        legs, notes = tuple(self.legs), tuple(self._notes)
+        return Flight(self._vehicle, legs, states, goals, forces, angles, notes)

@@ -2,7 +2,7 @@
 
 from pid_thrust.autopilot import Autopilot
 from pid_thrust.plant.plant import Plant
-from pid_thrust.sim.flight import Flight, Leg, Recorder, Script, Target
+from pid_thrust.sim.flight import Flight, Recorder, Script, Target
 from pid_thrust.vehicle.vehicle import Vehicle
 
 
@@ -10,22 +10,43 @@ class NotArmed(RuntimeError):
     """The autopilot refused to arm, for the reason given."""
 
 
-def fly(vehicle: Vehicle, script: Script, truth: Vehicle | None = None) -> Flight:
-    """`truth` is the vehicle that the plant simulates, if not the one that the autopilot knows."""
-    pilot, plant, recorder = Autopilot(vehicle), Plant(truth or vehicle), Recorder(vehicle)
-    if not (answer := pilot.arm()).accepted:
-        raise NotArmed(answer.reason)
-    rate, steps = vehicle.odometry.rate, 0
-    while (target := script(t := steps / rate, plant.state)) is not None:
-        if not recorder.legs or target is not recorder.legs[-1].target:
-            pilot.set_target(position=target.position, orientation=target.orientation)
-            recorder.legs.append(Leg(t, target))
-        command = pilot.step(t, plant.odometry())
-        recorder.add(t, plant.state, command.forces.tolist(), command.angles.tolist())
+class Craft:
+    """An armed autopilot on a plant, and the record of their flight.
+
+    `truth` is the vehicle that the plant simulates, if not the one that the autopilot knows.
+    """
+
+    def __init__(self, vehicle: Vehicle, truth: Vehicle | None = None) -> None:
+        self.pilot, self.plant = Autopilot(vehicle), Plant(truth or vehicle)
+        self.recorder = Recorder(vehicle)
+        self._rate, self._steps = vehicle.odometry.rate, 0
+        if not (answer := self.pilot.arm()).accepted:
+            raise NotArmed(answer.reason)
+
+    @property
+    def time(self) -> float:
+        return self._steps / self._rate
+
+    def step(self) -> None:
+        t, plant = self.time, self.plant
+        command = self.pilot.step(t, plant.odometry())
+        self.recorder.add(t, plant.state, command.forces.tolist(), command.angles.tolist())
+        self.recorder.note(t, "mode", self.pilot.mode)
+        self.recorder.note(t, "lost", " ".join(self.pilot.lost))
         plant.command(command.forces, command.angles)
-        plant.step(1 / rate)
-        steps += 1
-    return recorder.flight()
+        plant.step(1 / self._rate)
+        self._steps += 1
+
+
+def fly(vehicle: Vehicle, script: Script, truth: Vehicle | None = None) -> Flight:
+    craft = Craft(vehicle, truth)
+    legs = craft.recorder.legs
+    while (target := script(craft.time, craft.plant.state)) is not None:
+        if not legs or target is not legs[-1].target:
+            craft.pilot.set_target(position=target.position, orientation=target.orientation)
+            craft.recorder.aim(craft.time, target)
+        craft.step()
+    return craft.recorder.flight()
 
 
 def hold(target: Target, duration: float) -> Script:

@@ -6,7 +6,7 @@ from math import dist, hypot, radians
 import numpy as np
 
 from pid_thrust.geometry import heading_between, turn_between
-from pid_thrust.signals import Motion, State
+from pid_thrust.signals import Array, Motion, State
 from pid_thrust.sim.flight import Flight, Target
 
 NEAR = 0.02
@@ -45,6 +45,13 @@ def figures(flight: Flight) -> list[Figures]:
     ]
 
 
+def thrust_shares(flight: Flight) -> Array:
+    """Each force over its thruster's limit."""
+    low, high = np.array([(t.min_force, t.max_force) for t in flight.vehicle.thrusters]).T
+    limits = np.abs(np.where(flight.forces < 0.0, low, high))
+    return np.abs(flight.forces) / np.maximum(limits, 1e-12)
+
+
 def _of_leg(flight: Flight, target: Target, rows: slice) -> Figures:
     times, offsets = flight.times[rows], flight.positions[rows] - target.position
     distances = np.linalg.norm(offsets, axis=1)
@@ -54,13 +61,10 @@ def _of_leg(flight: Flight, target: Target, rows: slice) -> Figures:
     (away,) = np.nonzero((distances > NEAR) | (yaws > ALIGNED))
     settled = away[-1] + 1 if len(away) else 0
     past = (offsets @ -offsets[0]).max() / distances[0] ** 2 if distances[0] > NEAR else 0.0
-    forces = flight.forces[rows]
-    low, high = np.array([(t.min_force, t.max_force) for t in flight.vehicle.thrusters]).T
-    limits = np.abs(np.where(forces < 0.0, low, high))
     return Figures(
         position_error=float(distances[-1]),
         yaw_error=float(yaws[-1]),
         overshoot=max(float(past), 0.0),
         settling_time=float(times[settled] - times[0]) if settled < len(times) else None,
-        peak_thrust=float((np.abs(forces) / np.maximum(limits, 1e-12)).max()),
+        peak_thrust=float(thrust_shares(flight)[rows].max()),
     )

@@ -69,9 +69,12 @@ def document_of(values: Mapping[str, Any], source: str) -> Document:
 
 def read_document(path: Path) -> Document:
     """Raises ConfigError if the file is not YAML that can be read to its end."""
-    saved, encoding = read_text(path)
+    return parse_document(str(path), *read_text(path))
+
+
+def parse_document(source: str, saved: str, encoding: str = "utf-8") -> Document:
     text = saved.translate(_ODD_SPACES)
-    document = Document(str(path))
+    document = Document(source)
     walker = _Walker(document, yaml.parse(text, Loader=_PARSER))
     if encoding != "utf-8":
         walker.note(1, f"text saved as {encoding}", "save it as UTF-8")
@@ -80,7 +83,7 @@ def read_document(path: Path) -> Document:
     try:
         walker.walk()
     except yaml.YAMLError as error:
-        raise ConfigError([*document.faults, _syntax_fault(path, text, error)]) from None
+        raise ConfigError([*document.faults, _syntax_fault(source, text, error)]) from None
     return document
 
 
@@ -201,9 +204,9 @@ def _plain(value: Any) -> Any:
     return [_plain(item) for item in value] if isinstance(value, tuple | list) else value
 
 
-def _syntax_fault(path: Path, text: str, error: yaml.YAMLError) -> Fault:
+def _syntax_fault(path: str, text: str, error: yaml.YAMLError) -> Fault:
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
-        return Fault(str(path), "is not a text file", "check that it is the right file")
+        return Fault(path, "is not a text file", "check that it is the right file")
     number = error.problem_mark.line + 1
     line = [*text.split("\n"), ""][number - 1]
     if "\t" in line[: len(line) - len(line.lstrip())]:

@@ -86,6 +86,31 @@ class Reals:
 
 
 @dataclass(frozen=True)
+class Points:
+    def read(self, raw: Any) -> tuple[tuple[float, ...], ...]:
+        if not isinstance(raw, list) or not raw:
+            raise Refusal("not a list of points", f"give {self}")
+        return tuple(_item(Reals(), item) for item in raw)
+
+    def __str__(self) -> str:
+        return "a list of points, such as [[0, 0, 1], [2, 0, 1]]"
+
+
+@dataclass(frozen=True)
+class Either:
+    """A list is read as one kind, and anything else as the other."""
+
+    single: Kind
+    several: Kind
+
+    def read(self, raw: Any) -> Any:
+        return (self.several if isinstance(raw, list) else self.single).read(raw)
+
+    def __str__(self) -> str:
+        return f"{self.single}, or {self.several}"
+
+
+@dataclass(frozen=True)
 class Direction:
     def read(self, raw: Any) -> tuple[float, ...]:
         vector = Reals().read(raw)
@@ -143,6 +168,8 @@ def shown(raw: Any) -> str:
     """A value as the user wrote it, short and safe enough for a message."""
     if isinstance(raw, list):
         text = "[" + ", ".join(shown(item) for item in raw[:20]) + "]"
+    elif isinstance(raw, dict):
+        text = "{" + ", ".join(f"{key}: ..." for key in list(raw)[:20]) + "}"
     else:
         text = "empty" if raw is None or raw == "" else str(raw)
     text = text if text.isprintable() else ascii(text)

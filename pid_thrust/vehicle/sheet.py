@@ -8,7 +8,7 @@ from typing import Any
 
 from pid_thrust.errors import ConfigError, Fault
 from pid_thrust.vehicle.addressing import addressed
-from pid_thrust.vehicle.declaration import Parameter
+from pid_thrust.vehicle.declaration import Parameter, Record, build, parameters_of
 from pid_thrust.vehicle.document import Document, Entry, Table, document_of, read_document
 from pid_thrust.vehicle.kinds import Refusal, shown
 
@@ -22,8 +22,14 @@ class Sheet:
     """Gathers values and faults, so that a refusal can list all of them at once."""
 
     def __init__(
-        self, sources: Iterable[Source], roots: Collection[str], node: str | None = None
+        self,
+        sources: Iterable[Source],
+        roots: Collection[str],
+        node: str | None = None,
+        manual: str = "parameters",
     ) -> None:
+        """`manual` is the page of docs/ that lists the keys."""
+        self._manual = manual
         self.entries: Table = {}
         self.values: dict[str, Any] = {}
         self.notes: list[str] = []
@@ -124,7 +130,7 @@ class Sheet:
         elif "ros_parameters" in key or key.startswith("/"):
             remedy = "nest it under the node's name and `ros__parameters`, with two underscores"
         else:
-            remedy = "remove it, or look the key up in docs/parameters.md"
+            remedy = f"remove it, or look the key up in docs/{self._manual}.md"
         self.refuse(key, "but there is no such key", remedy)
         return meant
 
@@ -135,6 +141,14 @@ def as_document(source: Source) -> Document:
     if isinstance(source, Mapping):
         return document_of(source, "overlay")
     return read_document(Path(source).expanduser())
+
+
+def read_record(record: type[Record], document: Document, manual: str) -> Record:
+    """One record of declared parameters, from a document that holds nothing else."""
+    sheet = Sheet([document], (), manual=manual)
+    sheet.read(parameters_of(record, "", sheet.sections), known=parameters_of(record))
+    sheet.finish()
+    return build(record, sheet.values)
 
 
 def _sections_of(keys: Iterable[str]) -> set[str]:

@@ -1,0 +1,71 @@
+"""An animation of ships around their target, from above."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+
+from pid_thrust.geometry import matrix_of
+from pid_thrust.report.animation import write_gif
+from pid_thrust.signals import Array
+from pid_thrust.sim.flight import Flight
+
+_HULL = np.array([[1.3, 0.0, 0.0], [-1.0, 0.7, 0.0], [-0.6, 0.0, 0.0], [-1.0, -0.7, 0.0]])
+_PLUME = 4.0
+"""In m, at full thrust."""
+_FRAME = 0.2
+
+
+def animate_swarm(
+    target: Flight, ships: Mapping[str, Flight], radius: float, title: str, path: Path
+) -> None:
+    figure = Figure(figsize=(7.2, 6.0), dpi=90, layout="constrained")
+    axes = figure.subplots()
+    low, high = (
+        target.positions.min(axis=0) - 1.4 * radius,
+        target.positions.max(axis=0) + 1.4 * radius,
+    )
+    axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xlabel="x (m)", ylabel="y (m)")
+    axes.set(aspect="equal", title=title)
+    hulls, plumes = PolyCollection([], zorder=3), LineCollection([], colors="darkorange")
+    ring = Circle((0.0, 0.0), radius, fill=False, ls=":", color="0.5")
+    (centre,) = axes.plot([], [], "k*", ms=14)
+    axes.add_collection(hulls)
+    axes.add_collection(plumes)
+    axes.add_patch(ring)
+    clock = axes.text(0.02, 0.97, "", transform=axes.transAxes, va="top")
+    labels = [axes.text(0, 0, "", fontsize=8, clip_on=True) for _ in ships]
+
+    def update(row: int) -> None:
+        t, (x, y, _) = target.times[row], target.positions[row]
+        ring.set_center((x, y))
+        centre.set_data([x], [y])
+        clock.set_text(f"{t:4.1f} s")
+        lost = [ship.note_at("lost", t) for ship in ships.values()]
+        hulls.set_verts([_from_above(ship, t, _HULL) for ship in ships.values()])
+        hulls.set_facecolor(["C3" if ways else "C0" for ways in lost])
+        plumes.set_segments([line for ship in ships.values() for line in _plumes(ship, t)])
+        for label, (name, ship), ways in zip(labels, ships.items(), lost, strict=True):
+            label.set_position(tuple(ship.positions[ship.row_at(t), :2] + 1.0))
+            label.set_text(f"{name}: lost {ways}" if ways else name)
+
+    rows = map(target.row_at, np.arange(0.0, target.times[-1], _FRAME))
+    write_gif(figure, [ring, centre, plumes, hulls, clock, *labels], update, rows, path)
+
+
+def _from_above(ship: Flight, t: float, points: Array) -> Array:
+    row = ship.row_at(t)
+    rotation = np.reshape(matrix_of(tuple(ship.orientations[row])), (3, 3))
+    return (points @ rotation.T + ship.positions[row])[..., :2]
+
+
+def _plumes(ship: Flight, t: float) -> Array:
+    forces = zip(ship.vehicle.thrusters, ship.forces[ship.row_at(t)], strict=True)
+    ends = [
+        (th.position, th.position - np.multiply(th.direction, _PLUME * force / th.strength))
+        for th, force in forces
+    ]
+    return _from_above(ship, t, np.array(ends))

@@ -1,0 +1,75 @@
+"""Run a scenario."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from pid_thrust.geometry import ZERO, add, apply
+from pid_thrust.signals import Motion
+from pid_thrust.sim.aims import Aims
+from pid_thrust.sim.events import Event, Push
+from pid_thrust.sim.loop import Craft, NotArmed
+from pid_thrust.sim.scenario import Scenario
+from pid_thrust.vehicle.vehicle import Vehicle
+
+
+class Player(Craft):
+    """A craft, and the events that await it."""
+
+    def __init__(self, vehicle: Vehicle, truth: Vehicle, events: Iterable[Event]) -> None:
+        super().__init__(vehicle, truth)
+        self._events, self._pushes = deque(events), list[tuple[float, Push]]()
+        self._aims = Aims(Motion.of(self.plant.state).position)
+        self._subject: Player | None = None
+
+    def play(self, cast: dict[str, "Player"]) -> None:
+        """One step."""
+        now = self.time + 1e-9
+        while self._events and self._events[0].at <= now:
+            event = self._events.popleft()
+            self._subject = cast[event.subject] if event.subject else self._subject
+            self._watch_subject()
+            self._take(event)
+        self._watch_subject()
+        if self._pushes:
+            self._pushes = [(end, push) for end, push in self._pushes if end > now]
+            force = torque = ZERO
+            for _, push in self._pushes:
+                force, torque = add(force, push.force), add(torque, push.torque)
+            self.plant.push(force, torque)
+        x, y, z = self.plant.state.position
+        self.recorder.goal = self._aims.at(self.time, (x, y, z))
+        self.step()
+
+    def _take(self, event: Event) -> None:
+        event.give(self.pilot)
+        self._aims.take(event.at, event)
+        if event.push:
+            self._pushes.append((event.at + event.push.duration, event.push))
+        if event.current:
+            self.plant.set_current(event.current)
+        if loss := event.lose:
+            self.plant.set_health(loss.thruster, loss.health)
+            if loss.told:
+                self.pilot.set_health(loss.thruster, loss.health)
+
+    def _watch_subject(self) -> None:
+        if self._subject is not None:
+            seen = self._aims.subject = Motion.of(self._subject.plant.state)
+            velocity, rate = (
+                apply(seen.rotation_world_body, v) for v in (seen.velocity_body, seen.rate_body)
+            )
+            self.pilot.set_subject(seen.position, velocity, seen.orientation, rate[2])
+
+
+def play(scenario: Scenario) -> dict[str, Player]:
+    """Each vehicle steps at its own rate, and whichever is furthest behind goes next."""
+    cast = {}
+    for name, (vehicle, truth) in scenario.vehicles.items():
+        events = [e for e in scenario.events if e.vehicle in (None, name) and e.subject != name]
+        try:
+            cast[name] = Player(vehicle, truth, events)
+        except NotArmed as error:
+            raise NotArmed(f"{name} cannot be armed: {error}") from None
+    while (player := min(cast.values(), key=lambda one: one.time)).time <= scenario.duration + 1e-9:
+        player.play(cast)
+    return cast

@@ -1,0 +1,111 @@
+"""Orders as YAML: the same words serve a scenario file and the `target/order` topic."""
+
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from pid_thrust.errors import ConfigError, Fault
+from pid_thrust.geometry import Quaternion, Vector
+from pid_thrust.orders import NO_SUBJECT, Orders
+from pid_thrust.signals import as_quaternion
+from pid_thrust.vehicle.declaration import declare, section
+from pid_thrust.vehicle.document import parse_document
+from pid_thrust.vehicle.hardware import POSITIVE
+from pid_thrust.vehicle.kinds import Either, Flag, Points, Real, Reals, Text
+from pid_thrust.vehicle.sheet import read_record
+
+_LONGEST = 20_000
+"""In characters. Reading more would hold up the control loop."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TargetOrder:
+    position: Vector | None = declare(Reals(), "Go there, in the world frame.", None)
+    yaw: float | None = declare(Real(), "Be level, at this heading.", None)
+    orientation: Quaternion | None = declare(Reals((4,)), "Or at this attitude: x y z w.", None)
+    velocity: Vector | None = declare(Reals(), "The target moves at this velocity.", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PathOrder:
+    points: tuple[Vector, ...] = declare(Points(), "Pass these, and stay at the last.")
+    speed: float | None = declare(POSITIVE, "At no more than this speed.", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FollowOrder:
+    offset: Vector = declare(Reals(), "Keep at this offset from the subject.")
+    frame: Literal["world", "subject"] = declare(
+        Text(("world", "subject")), "In the subject's frame, the offset turns with it.", "world"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class CircleOrder:
+    radius: float = declare(Real(at_least=1e-3), "Go round the subject, facing it.")
+    speed: float = declare(Real(), "Positive is anticlockwise.")
+    height: float = declare(Real(), "Above the subject.", 0.0)
+    center: Vector | None = declare(Reals(), "A fixed point in place of the subject.", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    target: TargetOrder | None = section(TargetOrder, optional=True)
+    path: PathOrder | None = section(PathOrder, optional=True)
+    follow: FollowOrder | None = section(FollowOrder, optional=True)
+    circle: CircleOrder | None = section(CircleOrder, optional=True)
+    face: Vector | Literal["subject", "ahead"] | None = declare(
+        Either(Text(("subject", "ahead")), Reals()),
+        "Keep looking that way, or at that point.",
+        None,
+    )
+    hold: bool = declare(Flag(), "Brake, and stay where that ends.", False)
+
+    @classmethod
+    def parse(cls, text: str) -> "Order":
+        """Raises ConfigError."""
+        if len(text) > _LONGEST:
+            problem = f"it has {len(text)} characters"
+            raise ConfigError([Fault("order", problem, f"keep it under {_LONGEST}")])
+        order = read_record(cls, parse_document("order", text), "guidance")
+        if order == cls():
+            raise ConfigError([Fault("order", "it asks for nothing", "try `hold: true`")])
+        return order
+
+    @property
+    def places(self) -> list[str]:
+        """Those of its keys that say where to be."""
+        moves = self.target and (self.target.position or self.target.velocity)
+        others = [key for key in ("path", "follow", "circle", "hold") if getattr(self, key)]
+        return ["target"] * bool(moves) + others
+
+    @property
+    def needs_subject(self) -> bool:
+        circles = self.circle is not None and self.circle.center is None
+        return circles or self.follow is not None or self.face == "subject"
+
+    def check(self) -> None:
+        """Raises ValueError if its parts do not go together."""
+        if len(self.places) > 1:
+            raise ValueError(f"{' and '.join(self.places)} each say where to be; give one")
+        if self.target and self.target.orientation:
+            as_quaternion("target.orientation", self.target.orientation)
+            if self.target.yaw is not None:
+                raise ValueError("target has both yaw and orientation; give one of the two")
+
+    def give(self, pilot: Orders) -> None:
+        """Raises ValueError, and then has changed nothing."""
+        self.check()
+        if self.needs_subject and not pilot.has_subject:
+            raise ValueError(NO_SUBJECT)
+        if self.hold:
+            pilot.hold()
+        elif self.path:
+            pilot.follow_path(self.path.points, speed=self.path.speed)
+        elif self.follow:
+            pilot.follow(**asdict(self.follow))
+        elif self.circle:
+            pilot.circle(**asdict(self.circle))
+        if self.target:
+            pilot.set_target(**asdict(self.target))
+        if self.face:
+            pilot.face(self.face)
