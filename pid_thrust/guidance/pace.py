@@ -28,6 +28,8 @@ _SWING = 13.0
 0.2 m/s swings it by under 4°."""
 _CRAWL = 0.15
 """In m/s. Going slower for the Munk moment's sake is pointless: any current is faster."""
+_NEARING = 20.0
+"""In s. That swing only matters this long before it arrives."""
 _MOST_HEADING_LEAD = 0.6
 _UNLIMITED = 1e6
 
@@ -55,8 +57,12 @@ class Pace:
     cruise_lead: float = 0.0
     """How far a goal that moves may get ahead before it has to wait."""
 
-    def top_speed(self, way: Vector, way_body: Vector, effort: float) -> float:
-        level, vertical = self.speeds
+    nearing: tuple[float, float] = (inf, inf)
+    """The speeds to keep to near a goal."""
+
+    def top_speed(self, way: Vector, way_body: Vector, effort: float, left: float = inf) -> float:
+        level = min(self.speeds[0], max(self.nearing[0], left / _NEARING))
+        vertical = min(self.speeds[1], max(self.nearing[1], left / _NEARING))
         across = sqrt((way[0] ** 2 + way[1] ** 2) / level**2 + (way[2] / vertical) ** 2)
         return min(1 / across, self.reach.top_speed(way_body, effort))
 
@@ -64,7 +70,8 @@ class Pace:
         """About how long a move takes from rest, until little is left of it."""
         back = (-way_body[0], -way_body[1], -way_body[2])
         drive, brake = (self.effort * self.reach.acceleration(w) for w in (way_body, back))
-        moving = move_time(distance, drive, brake, self.top_speed(way, way_body, self.effort))
+        top = self.top_speed(way, way_body, self.effort, distance / 2)
+        moving = move_time(distance, drive, brake, top)
         return max(moving + 1 / self.tail, 3 / self.tail) + 3 * self.smoothing + max(self.latencies)
 
 
@@ -84,10 +91,14 @@ def travel_pace(vehicle: Vehicle, dynamics: Dynamics, able: Capability, design: 
         # After three filters, a step of 1 peaks at 0.23 / smoothing² in its second derivative.
         smoothing = max(sqrt(0.23 * 2 * design.max_tilt * options.effort / torque), 0.7 * latency)
         tail = 0.5 / smoothing
-    speeds = [
-        min(most, max(_steady_speed(axes, dynamics, able, design), _CRAWL))
-        for axes in (sideways or able.level_axes, [able.up_axis])
-    ]
+    speeds, nearing = np.clip(
+        [
+            _steady_speeds(axes, dynamics, able, design)
+            for axes in (sideways or able.level_axes, [able.up_axis])
+        ],
+        min(_CRAWL, most),
+        most,
+    ).T.tolist()
     reach = Reach(
         forces, dynamics.mass, dynamics.linear_damping[:3], dynamics.quadratic_damping[:3]
     )
@@ -105,6 +116,7 @@ def travel_pace(vehicle: Vehicle, dynamics: Dynamics, able: Capability, design: 
         reach.least,
         min(speeds[0], *(reach.top_speed(way, options.effort) for way in ways)),
         options.effort * reach.least * (3 * smoothing + latency) ** 2,
+        (nearing[0], nearing[1]),
     )
 
 
@@ -153,9 +165,12 @@ def _leash(loop: Loop) -> float:
     return 2.5 * loop.acceleration / loop.stiffness
 
 
-def _steady_speed(axes: list[int], dynamics: Dynamics, able: Capability, design: Design) -> float:
-    """The speed along `axes` up to which the Munk moment cannot turn the body broadside."""
-    speeds = [inf]
+def _steady_speeds(
+    axes: list[int], dynamics: Dynamics, able: Capability, design: Design
+) -> tuple[float, float]:
+    """The speed along `axes` up to which the Munk moment cannot turn the body broadside, and that
+    up to which a current hardly swings it."""
+    speeds, nearing = [inf], [inf]
     for turn in (5,) if dynamics.planar else (3, 4, 5):
         loop = design.turning[turn - 3]
         if turn in able.driven:
@@ -166,5 +181,5 @@ def _steady_speed(axes: list[int], dynamics: Dynamics, able: Capability, design:
             critical = held / dynamics.broadside(turn)
             speeds.append(sqrt(_BROADSIDE * critical))
             if turn in able.driven:
-                speeds.append(critical / (min(_SWING / loop.bandwidth, 5.0) if turn == 5 else 1.0))
-    return min(speeds)
+                nearing.append(critical / (min(_SWING / loop.bandwidth, 5.0) if turn == 5 else 1.0))
+    return min(speeds), min(nearing)

@@ -151,7 +151,7 @@ class Shaper:
             self._looked, self._way = 0.0, (way := unit(offset))
             body, reach = apply_transposed(rotation, way), pace.reach
             brake = reach.least if turning else reach.acceleration(scale(body, -1.0))
-            top = pace.top_speed(way, body, effort)
+            top = pace.top_speed(way, body, effort, distance)
             self._limits = (_BRAKE * effort * brake, top, reach.slowing(body, top))
         brake, top, slowing = self._limits
         speed, slope = tail * distance, tail
