@@ -13,7 +13,7 @@ ROS_WHEELS = [
     "ros-jazzy-visualization-msgs==5.3.6",
 ]
 WHERE_BUILT = "sys_platform == 'linux' and platform_machine == 'x86_64' and python_version < '3.14'"
-NODES = ["allocator", "controller", "pid", "plant"]
+NODES = ["allocator", "controller", "pid", "plant", "teleop"]
 
 setup(
     name="pid_thrust",

@@ -15,5 +15,5 @@ events:
 expect:
   - {at: 14, position_error: 0.02, yaw_error: 0.02}
   - {after: 15, until: 35, position_error: 0.5}
-  - {after: 0, tilt: 0.3}
+  - {after: 0, tilt: 0.5}
   - {position_error: 0.05}

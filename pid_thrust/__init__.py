@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from pid_thrust.allocation.bare import MatrixAllocator
     from pid_thrust.autopilot import Autopilot
     from pid_thrust.guidance.look_ahead import look_ahead
+    from pid_thrust.modes.helm import Mode
 
 __all__ = [
     "PID",
@@ -33,6 +34,7 @@ __all__ = [
     "ConfigError",
     "Goal",
     "MatrixAllocator",
+    "Mode",
     "OnOff",
     "Plant",
     "State",
@@ -50,6 +52,7 @@ _ON_DEMAND = {
     "Allocator": "pid_thrust.allocation.allocator",
     "MatrixAllocator": "pid_thrust.allocation.bare",
     "Autopilot": "pid_thrust.autopilot",
+    "Mode": "pid_thrust.modes.helm",
     "look_ahead": "pid_thrust.guidance.look_ahead",
 }
 

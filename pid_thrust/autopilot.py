@@ -2,33 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import exp
 from typing import Any
 
 import numpy as np
 
 from pid_thrust.allocation.allocator import Allocator
 from pid_thrust.allocation.assess import assess
-from pid_thrust.allocation.goals import summed
-from pid_thrust.control.cascade import Cascade
 from pid_thrust.control.gains import design
-from pid_thrust.guidance.guide import Guide
-from pid_thrust.modes.watch import Watch
+from pid_thrust.modes.helm import DISARMED, NO_WRENCH, Forces, Helm, Mode
+from pid_thrust.modes.mechanic import Mechanic
+from pid_thrust.modes.own import Guarded
+from pid_thrust.modes.sources import UNNAMED
+from pid_thrust.modes.supervisor import Supervisor
 from pid_thrust.orders import Orders
-from pid_thrust.signals import (
-    Array,
-    Motion,
-    Numbers,
-    State,
-    Wrench,
-    as_vector,
-)
+from pid_thrust.signals import Answer, Array, Numbers, State, Wrench, as_number, as_vector
 from pid_thrust.vehicle.document import flattened
 from pid_thrust.vehicle.dynamics import Dynamics
 from pid_thrust.vehicle.vehicle import Vehicle
 
-DISARMED, AUTONOMOUS, FAILSAFE = "disarmed", "autonomous", "failsafe"
-_NO_WRENCH: Wrench = (0.0,) * 6
 _BIAS = 0.06
+_EASING = 0.15
+"""In s: the time constant with which one mode's wrench gives way to the next one's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,12 +40,6 @@ class Command:
     """False if the allocator's solver failed, and these forces are its fallback."""
 
 
-@dataclass(frozen=True)
-class Answer:
-    accepted: bool
-    reason: str
-
-
 class Autopilot(Orders):
     """Holds a vehicle on its target. It starts disarmed, and then sends zero.
 
@@ -60,84 +49,161 @@ class Autopilot(Orders):
     def __init__(self, vehicle: Vehicle, rate: float | None = None) -> None:
         self._loaded = vehicle if rate is None else vehicle.overlaid({"odometry.rate": rate})
         self._tuned: dict[str, Any] = {}
-        self.vehicle = self._loaded
-        self.mode = DISARMED
-        self.reason = "it was never armed"
-        """Why it is disarmed or in failsafe."""
         self._arming = False
-        self._wrench = _NO_WRENCH
         self._angles = np.array([thruster.rest_angle for thruster in vehicle.thrusters])
+        self._achieved = np.zeros(6)
+        self._offset: Array | None = None
+        self._easing_for = 0.0
 
-        self._dynamics = Dynamics(vehicle.body, vehicle.environment)
-        super().__init__(
-            Guide(vehicle.body.planar, weightless=not self._dynamics.weight),
-            Watch(1 / self.vehicle.odometry.rate, self.vehicle.odometry.timeout),
-        )
-        self._cascade = Cascade()
+        dynamics = Dynamics(vehicle.body, vehicle.environment)
+        helm = Helm(self._loaded, weightless=not dynamics.weight)
+        super().__init__(helm, Supervisor(helm), UNNAMED)
         if vehicle.allocation.steering_bias is None:
             vehicle = replace(vehicle, allocation=replace(vehicle.allocation, steering_bias=_BIAS))
         self._allocator = Allocator(vehicle)
-        self._reassess()
-        self._ways = self._able.ways
+        self._mechanic = Mechanic(helm, self._allocator, self.set_health)
+        self._reassess(self._loaded, dynamics)
+        self._ways = helm.able.ways
 
     def step(self, t: float, state: State | None) -> Command:
         """`t` is now, in seconds. None, or a state that is not sound, counts as no news."""
-        motion = self._watch.judge(t, state)
-        self._supervise(motion)
-        if self.mode != AUTONOMOUS:
-            return self._idle()
-        if motion is not None and self._pushing:
-            self._wrench = summed(self._goals.at(self._watch.now), motion.rotation_world_body)
-        elif motion is not None:
-            reference = self._guide.step(self._watch.dt, motion)
-            self._wrench = self._cascade.step(self._watch.dt, motion, reference)
-        allocation = self._allocator.allocate(self._wrench, self._watch.tick)
-        if motion is not None and not self._pushing:
-            missing = self._cascade.fell_short(motion, allocation.shortfall.tolist())
-            if missing is not None:
-                self._guide.fell_short(self._watch.dt, motion, missing)
-        achieved, self._angles = allocation.achieved, allocation.angles
-        requested = achieved + allocation.shortfall
-        return Command(allocation.forces, self._angles, requested, achieved, allocation.optimal)
+        helm, watch = self._helm, self._helm.watch
+        motion = watch.judge(t, state)
+        helm.fresh, helm.motion = motion is not None, motion or helm.motion
+        if self._arming:
+            self._arming = False
+            helm.contact.sense(0.0, helm.motion, unsupported=False)
+            self.arm()
+        self._supervisor.look(self._achieved)
+        wrench, helm.steered = helm.wrench, False
+        if motion is not None or not helm.mode.needs_odometry:
+            wrench = helm.machine.update()
+            if wrench is None or type(wrench) is Forces:
+                return self._unallocated(wrench)
+            if helm.easing or self._offset is not None:
+                wrench = self._eased(wrench)
+            helm.wrench = wrench
+        elif helm.coasts:
+            helm.wrench = wrench = helm.coast()
+
+        detector = self._mechanic.detector
+        if motion is not None and watch.now >= detector.observer.due:
+            self._mechanic.look()
+        request: Numbers = wrench
+        if detector.probe is not None:
+            request, self._allocator.confined = detector.probe.disturb(wrench)
+        allocation = self._allocator.allocate(request, watch.tick)
+        forces, shortfall = allocation.forces, allocation.shortfall
+        detector.observer.commands.append((watch.now, forces.copy()))
+        if helm.steered and (missing := helm.cascade.fell_short(helm.motion, shortfall.tolist())):
+            helm.guide.fell_short(watch.dt, helm.motion, missing)
+        self._achieved, self._angles = achieved, angles = allocation.achieved, allocation.angles
+        return Command(forces, angles, achieved + shortfall, achieved, allocation.optimal)
 
     def arm(self) -> Answer:
         """Start holding where it is, or going to a target given since it was last disarmed.
 
         Before the first step this is a request, which that step decides.
         """
-        if self.mode == DISARMED and not self._watch.started and not self._unfit():
+        if self.mode == DISARMED and not self._helm.watch.started and not self._supervisor.unfit():
             self._arming = True
             return Answer(True, "it arms at the first step, if that brings a sound state")
-        if self.mode == DISARMED:
-            if reason := self._unfit() or self._blind():
-                self.reason = reason
-                return Answer(False, reason)
-            self._cascade.reset()
-            self._guide.pause()
-            self.mode, self.reason, self._wrench = AUTONOMOUS, "", _NO_WRENCH
-        return Answer(True, "armed")
+        return self._supervisor.arm()
 
     def disarm(self) -> None:
         """Send zero from now on, and forget the target."""
-        self.mode, self.reason = DISARMED, "it was told to disarm"
         self._arming = False
-        self._release()
+        self._helm.disarm("it was told to disarm")
+
+    def emergency_stop(self, engaged: bool = True) -> None:
+        """It stays stopped, and cannot be armed, until this is called with False."""
+        self._supervisor.stop("emergency stop", engaged)
+
+    def set_kill_switch(self, engaged: bool) -> None:
+        """Report a switch that cuts the thrusters' power. It disarms."""
+        self._supervisor.stop("kill switch", engaged)
+
+    def set_battery(self, voltage: float | None = None, charge: float | None = None) -> None:
+        """Report the battery, for its failsafe. `charge` is a share from 0 to 1."""
+        self._supervisor.battery(
+            None if voltage is None else as_number("voltage", voltage),
+            None if charge is None else as_number("charge", charge),
+        )
+
+    def restart_clock(self) -> None:
+        """Say that a simulator was reset, if `t` does not show it by running backward."""
+        self._helm.watch.restart()
+
+    def forget_goal(self) -> None:
+        """Say that odometry is in a new frame, in which the goal means nothing."""
         self._guide.forget()
         self._guide.pause()
+
+    def source(self, name: str) -> Orders:
+        """The same orders, on behalf of one of `commands.sources`."""
+        if name not in self._helm.sources.timeouts:
+            names = ", ".join(self.vehicle.commands.sources)
+            raise ValueError(f"source is {name!r}; name one of commands.sources: {names}")
+        return Orders(self._helm, self._supervisor, name)
+
+    def add_mode(self, mode: Mode) -> None:
+        """Make a mode of your own available to `set_mode`. See docs/safety.md."""
+        self._helm.machine.add(Guarded(mode))
+
+    @property
+    def mode(self) -> str:
+        return self._helm.mode.name
+
+    @property
+    def reason(self) -> str:
+        """Why it is in that mode, if it is not simply under way."""
+        return self._helm.reason
+
+    @property
+    def commander(self) -> str:
+        """The source whose order stands; empty for the unnamed one."""
+        return self._helm.sources.last
+
+    @property
+    def order_age(self) -> float:
+        """The seconds since that order; infinite before the first."""
+        return self._helm.watch.now - self._helm.sources.heard
+
+    @property
+    def driven_axes(self) -> tuple[int, ...]:
+        """Those of fx to tz that it commands, by index."""
+        return self._helm.able.driven
+
+    @property
+    def dropped(self) -> str:
+        """Why the last state was not used; empty if it was."""
+        return self._helm.watch.problem
 
     @property
     def health(self) -> dict[str, float]:
         return self._allocator.health
 
     @property
+    def findings(self) -> list[str]:
+        """What it has found, or suspects, to be wrong with its thrusters."""
+        return list(dict.fromkeys(self._helm.findings.values()))
+
+    @property
+    def testing(self) -> str | None:
+        """The thruster that it suspects, and is waggling to find out."""
+        probe = self._mechanic.detector.probe
+        return None if probe is None else self.vehicle.thrusters[probe.suspect].name
+
+    @property
     def lost(self) -> list[str]:
         """The ways, such as "+fy" and "-tz", in which it could push or turn and now cannot."""
-        return [way for way in self._ways if way not in self._able.ways]
+        return [way for way in self._ways if way not in self._helm.able.ways]
 
     def set_health(self, name: str, health: float) -> None:
         """Fly on as if the thruster delivered this share, 0 to 1, of its command."""
         self._allocator.set_health(name, health)
-        self._reassess()
+        self._helm.findings.pop(name, None)
+        self._reassess(self.vehicle, self._helm.dynamics)
 
     def set_center_of_mass(self, position: Numbers) -> None:
         """Say where a payload has moved it. The integrators learn the payload's weight."""
@@ -146,7 +212,7 @@ class Autopilot(Orders):
     def set_voltage(self, voltage: float) -> None:
         """Fly on with the limits, commands and budget of this supply voltage."""
         self._allocator.set_voltage(voltage)
-        self._reassess()
+        self._reassess(self.vehicle, self._helm.dynamics)
 
     def commands(self, forces: Numbers) -> Array:
         """What to send each thruster for these forces: µs, ±1 or rad/s, as its curve says."""
@@ -155,69 +221,49 @@ class Autopilot(Orders):
     @property
     def gains(self) -> dict[str, float]:
         """Every gain in use, by its key in the vehicle file."""
-        return self._design.values()
+        return self._helm.design.values()
 
     def tune(self, changes: Mapping[str, Any]) -> None:
         """Change live parameters in flight, by dotted key. Raises ConfigError."""
-        changes = flattened(changes)
-        vehicle = self._loaded.tuned(self._tuned | changes)
+        changes, helm = flattened(changes), self._helm
+        vehicle, built = self._loaded.tuned(self._tuned | changes), self._loaded.body
         self._allocator.adopt(vehicle, changes)
         self._tuned |= changes
-        self.vehicle, built = vehicle, self._loaded.body
+        for key in changes:
+            helm.findings.pop(key.removeprefix("thrusters.").removesuffix(".health"), None)
         # What floats the body does not move with a payload.
         buoyant_at = built.center_of_buoyancy or built.center_of_mass
-        body = replace(vehicle.body, center_of_buoyancy=buoyant_at)
-        self._dynamics = Dynamics(body, vehicle.environment)
-        if any(map(Allocator.takes_live, changes)):
-            self._reassess()
+        dynamics = Dynamics(
+            replace(vehicle.body, center_of_buoyancy=buoyant_at), vehicle.environment
+        )
+        capped = vehicle.guidance.max_thrust != self.vehicle.guidance.max_thrust
+        if capped or any(map(Allocator.takes_live, changes)):
+            self._reassess(vehicle, dynamics)
         else:
-            self._derive()
+            helm.configure(vehicle, dynamics, helm.able, design(vehicle, dynamics, helm.able))
 
-    @property
-    def dropped(self) -> str:
-        """Why the last state was not used; empty if it was."""
-        return self._watch.problem
+    def _reassess(self, vehicle: Vehicle, dynamics: Dynamics) -> None:
+        helm, able = self._helm, assess(vehicle, dynamics, self._allocator)
+        helm.configure(vehicle, dynamics, able, design(vehicle, dynamics, able))
+        helm.limits = self._allocator.limits
+        self._mechanic.adopt()
 
-    def _reassess(self) -> None:
-        self._able = assess(self.vehicle, self._dynamics, self._allocator)
-        self._derive()
+    def _eased(self, wrench: Wrench) -> Any:
+        helm = self._helm
+        if helm.easing:
+            self._offset, helm.easing = np.subtract(helm.wrench, wrench), False
+            self._easing_for = 0.0
+        self._easing_for += helm.watch.tick
+        offset = self._offset
+        if offset is None or self._easing_for > 8 * _EASING:
+            self._offset = None
+            return wrench
+        return tuple((wrench + offset * exp(-self._easing_for / _EASING)).tolist())
 
-    def _derive(self) -> None:
-        self._design = design(self.vehicle, self._dynamics, self._able)
-        self._cascade.configure(self._dynamics, self._able, self._design)
-        self._guide.configure(self.vehicle, self._dynamics, self._able, self._design)
-
-    def _supervise(self, motion: Motion | None) -> None:
-        watch = self._watch
-        if self._arming:
-            self._arming = False
-            self.arm()
-        if watch.now > self._expiry:
-            self._release()
-        if motion is None:
-            if self.mode == AUTONOMOUS and watch.stale:
-                self.mode, self.reason = FAILSAFE, self._blind()
-        elif watch.resumed and self.mode != DISARMED:
-            self.mode, self.reason = AUTONOMOUS, ""
-            self._guide.pause()
-
-    def _release(self) -> None:
-        if self._pushing:
-            self._wrench = _NO_WRENCH
-        super()._release()
-
-    def _idle(self) -> Command:
-        self._allocator.reset()
-        return Command(np.zeros(len(self._angles)), self._angles, np.zeros(6), np.zeros(6))
-
-    def _blind(self) -> str:
-        if not self._watch.stale:
-            return ""
-        return "there is no odometry" + (f" that is sound: {self.dropped}" if self.dropped else "")
-
-    def _unfit(self) -> str:
-        if self._dynamics.flies and not self._able.holds_height:
-            return (
-                f"its thrusters cannot hold up its {self._dynamics.net_weight:.3g} N and stay level"
-            )
-        return ""
+    def _unallocated(self, forces: Forces | None) -> Command:
+        each = np.zeros(len(self._angles)) if forces is None else forces.each
+        self._allocator.reset(each)
+        self._mechanic.pause()
+        self._helm.wrench, self._offset = NO_WRENCH, None
+        self._achieved = self._allocator.matrix.dot(each)
+        return Command(each, self._angles, self._achieved.copy(), self._achieved)

@@ -183,3 +183,8 @@ def yaw_of(q: Quaternion) -> float:
     """The compass direction of the body's x axis, anticlockwise from the world's."""
     x, y, z, w = q
     return atan2(2.0 * (w * z + x * y), 1.0 - 2.0 * (y * y + z * z))
+
+
+def without(a: Vector, way: Vector) -> Vector:
+    """What is left of a vector across a unit vector."""
+    return add_scaled(a, way, -dot(a, way))

@@ -1,17 +1,26 @@
-"""What an autopilot can be told to do. A bad value raises ValueError, and the old goal stands."""
+"""What an autopilot can be told to do.
 
-from collections.abc import Sequence
-from math import inf
-from typing import Literal
+A bad value raises ValueError. An order that is sound, but that the mode or a higher source rules
+out, returns a refusal. Either way the old goal stands.
+"""
 
-from pid_thrust.allocation.goals import Frame, Goal, Goals, as_frame
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from math import dist
+from typing import Literal, cast
+
+import numpy as np
+
+from pid_thrust.allocation.goals import Frame, Goal, as_frame
+from pid_thrust.geometry import clamp
 from pid_thrust.guidance.behaviours import Circle, Face, FaceAhead, Facing, Follow, Place, Subject
 from pid_thrust.guidance.curves import as_orientations, as_points
-from pid_thrust.guidance.guide import Guide, Progress
+from pid_thrust.guidance.guide import Progress
 from pid_thrust.guidance.path import Path
 from pid_thrust.guidance.trajectory import Trajectory
-from pid_thrust.modes.watch import Watch
-from pid_thrust.signals import Array, Numbers, as_number, as_quaternion, as_vector
+from pid_thrust.modes.helm import FAILSAFE, GOAL, LAND, LANDING, STICKS, TWIST, WRENCH, Helm
+from pid_thrust.modes.supervisor import Supervisor
+from pid_thrust.signals import Answer, Array, Numbers, Wrench, as_number, as_quaternion, as_vector
 from pid_thrust.vehicle.vehicle import Vehicle
 
 Rows = Sequence[Numbers] | Array
@@ -21,11 +30,13 @@ NO_SUBJECT = "no subject has been reported; say where it is first"
 class Orders:
     """One order says where to be and one which way to look; each stands until it is replaced."""
 
-    vehicle: Vehicle
+    def __init__(self, helm: Helm, supervisor: Supervisor, source: str) -> None:
+        self._helm, self._supervisor, self._source = helm, supervisor, source
+        self._guide = helm.guide
 
-    def __init__(self, guide: Guide, watch: Watch) -> None:
-        self._guide, self._watch = guide, watch
-        self._goals, self._pushing, self._expiry = Goals(), False, inf
+    @property
+    def vehicle(self) -> Vehicle:
+        return self._helm.vehicle
 
     def set_target(
         self,
@@ -34,7 +45,7 @@ class Orders:
         yaw: float | None = None,
         orientation: Numbers | None = None,
         velocity: Numbers | None = None,
-    ) -> None:
+    ) -> Answer:
         """Go there, in the world frame, and stay. What is left out keeps its last target.
 
         `yaw` means level at that heading. `velocity` alone replaces the position target; with
@@ -48,38 +59,78 @@ class Orders:
             attitude if yaw is None else self._guide.facing(as_number("yaw", yaw)),
             None if velocity is None else as_vector("velocity", velocity),
         )
-        self._release()
-        self._guide.aim(*target)
+        self._require_inside("position", [target[0]] if target[0] else [])
+        return self._give(GOAL, partial(self._guide.aim, *target))
 
-    def set_twist(self, linear: Numbers, angular: Numbers, frame: Frame = "body") -> None:
+    def set_twist(self, linear: Numbers, angular: Numbers, frame: Frame = "body") -> Answer:
         """Move at this velocity and rate for `commands.timeout` seconds, then stop and hold."""
         twist = (
             as_vector("linear", linear),
             as_vector("angular", angular),
             as_frame(frame) == "body",
         )
-        self._release()
-        self._guide.drive(*twist)
-        self._expiry = self._watch.now + self.vehicle.commands.timeout
+        return self._give(TWIST, partial(self._guide.drive, *twist))
 
     def set_wrench(
         self, force: Numbers, torque: Numbers, frame: Frame = "body", name: str = ""
-    ) -> None:
+    ) -> Answer:
         """Give this wrench, about the centre of mass and with no feedback. It expires likewise.
 
         Wrenches with different names are summed.
         """
         goal = Goal(force, torque, frame)
-        self._expiry = self._watch.now + self.vehicle.commands.timeout
-        self._goals.put(name, goal, self._expiry)
-        self._pushing = True
-        self._guide.forget()
-        self._guide.pause(braking=True)
 
-    def hold(self) -> None:
+        def push() -> None:
+            self._helm.wrenches.put(name, goal, self._helm.expiry)
+            self._guide.forget()
+            self._guide.pause(braking=True)
+
+        return self._give(WRENCH, push)
+
+    def set_sticks(self, sticks: Numbers) -> Answer:
+        """Take over by hand: forward, left, up, roll, pitch and yaw, each from -1 to 1.
+
+        Keep sending them, and end with `release`, or it counts as a lost source.
+        """
+        try:
+            values = [clamp(as_number("", stick), -1.0, 1.0) for stick in sticks]
+        except (TypeError, ValueError):
+            values = []
+        if len(values) != 6:
+            raise ValueError(f"sticks is {sticks}; give six numbers from -1 to 1")
+
+        def hold_them() -> None:
+            self._helm.sticks = cast(Wrench, tuple(values))
+
+        return self._supervisor.give(self._source, STICKS, hold_them, firm=any(values))
+
+    def release(self) -> None:
+        """Stop sending sticks, twists or wrenches on purpose, and leave command to any source."""
+        if self._helm.sources.last == self._source:
+            self._helm.end_stream()
+            self._helm.sources.step_down()
+            self._supervisor.settle()
+
+    def set_mode(self, name: str) -> Answer:
+        """Choose the mode to be under way in. It also overrules a battery or fence failsafe."""
+        return self._supervisor.choose(self._source, name)
+
+    def land(self) -> Answer:
+        """Stop, go straight down, and idle on the ground."""
+        helm = self._helm
+        if not helm.dynamics.flies:
+            return Answer(False, "it is not thrust that holds it up, so it cannot land")
+
+        def go_down() -> None:
+            helm.guide.forget()
+            if not helm.grounded and helm.mode.name != FAILSAFE:
+                helm.switch(LANDING)
+
+        return self._give(LAND, go_down)
+
+    def hold(self) -> Answer:
         """Brake, and stay where that ends."""
-        self._release()
-        self._guide.hold()
+        return self._give(GOAL, self._guide.hold)
 
     def set_subject(
         self,
@@ -100,15 +151,17 @@ class Orders:
             self.vehicle.guidance.subject_timeout,
         )
 
-    def follow(self, offset: Numbers, frame: Literal["world", "subject"] = "world") -> None:
+    def follow(self, offset: Numbers, frame: Literal["world", "subject"] = "world") -> Answer:
         """Keep at this offset from the subject. In its frame, the offset turns with its heading."""
         if frame not in ("world", "subject"):
             raise ValueError(f"frame is {frame!r}; give 'world' or 'subject'")
-        self._behave(Follow(self._subject(), as_vector("offset", offset), frame == "subject"), None)
+        return self._behave(
+            Follow(self._subject(), as_vector("offset", offset), frame == "subject"), None
+        )
 
     def circle(
         self, radius: float, speed: float, height: float = 0.0, center: Numbers | None = None
-    ) -> None:
+    ) -> Answer:
         """Go round `center`, or else the subject, `height` above it and facing it.
 
         A positive speed is anticlockwise. It is cut to what the vehicle can do.
@@ -119,29 +172,35 @@ class Orders:
         place = Circle(
             subject, float(radius), as_number("speed", speed), as_number("height", height)
         )
-        self._behave(place, self._looking_at(subject))
+        if center is not None:
+            x, y, z = as_vector("center", center)
+            around = np.linspace(0.0, 2 * np.pi, 72)
+            rim = [(x + radius * np.cos(a), y + radius * np.sin(a), z + height) for a in around]
+            self._require_inside("the circle", rim)
+        return self._behave(place, self._looking_at(subject))
 
-    def face(self, point: Numbers | Literal["subject", "ahead"] = "subject") -> None:
+    def face(self, point: Numbers | Literal["subject", "ahead"] = "subject") -> Answer:
         """Keep looking at a point, at the subject, or the way that it travels."""
         if not isinstance(point, str):
-            self._behave(None, self._looking_at(Subject(as_vector("point", point))))
+            return self._behave(None, self._looking_at(Subject(as_vector("point", point))))
         elif point == "subject":
-            self._behave(None, self._looking_at(self._subject()))
+            return self._behave(None, self._looking_at(self._subject()))
         elif point == "ahead":
-            self._behave(None, FaceAhead(self._guide.upright))
+            return self._behave(None, FaceAhead(self._guide.upright))
         else:
             raise ValueError(f"point is {point!r}; give x y z, 'subject' or 'ahead'")
 
     def follow_path(
         self, points: Rows, orientations: Rows | None = None, speed: float | None = None
-    ) -> None:
+    ) -> Answer:
         """Pass these points without stopping, at no more than `speed`, and stay at the last."""
         rows = as_points("points", points)
         attitudes = None if orientations is None else as_orientations(list(orientations), len(rows))
         if speed is not None and as_number("speed", speed) <= 0.0:
             raise ValueError(f"speed is {speed}; give a speed above 0")
+        self._require_inside("the path", rows)
         path = Path(rows, attitudes, speed, self.vehicle.guidance.corner_cut)
-        self._behave(path, path if attitudes else None)
+        return self._behave(path, path if attitudes else None)
 
     def track(
         self,
@@ -149,13 +208,14 @@ class Orders:
         points: Rows,
         velocities: Rows | None = None,
         orientations: Rows | None = None,
-    ) -> None:
+    ) -> Answer:
         """Be at each point at its time, in seconds from now, and stay at the last."""
         rows = as_points("points", points)
         slopes = None if velocities is None else as_points("velocities", velocities, len(rows))
         attitudes = None if orientations is None else as_orientations(list(orientations), len(rows))
+        self._require_inside("the trajectory", rows)
         trajectory = Trajectory(times, rows, slopes, attitudes)
-        self._behave(trajectory, trajectory if attitudes else None)
+        return self._behave(trajectory, trajectory if attitudes else None)
 
     @property
     def progress(self) -> Progress:
@@ -174,11 +234,15 @@ class Orders:
         level = not self._guide.weightless or self.vehicle.body.planar
         return Face(subject, level, self._guide.upright)
 
-    def _behave(self, place: Place | None, facing: Facing | None) -> None:
-        self._release()
-        self._guide.behave(place, facing)
+    def _behave(self, place: Place | None, facing: Facing | None) -> Answer:
+        return self._give(GOAL, partial(self._guide.behave, place, facing))
 
-    def _release(self) -> None:
-        self._goals.clear()
-        self._pushing, self._expiry = False, inf
-        self._guide.release()
+    def _give(self, kind: str, act: Callable[[], None]) -> Answer:
+        return self._supervisor.give(self._source, kind, act)
+
+    def _require_inside(self, name: str, points: Iterable[Numbers]) -> None:
+        fence, axes = self.vehicle.fence, 2 if self.vehicle.body.planar else 3
+        for x, y, z in points if fence.stands else ():
+            if (out := dist(fence.nearest((x, y, z))[:axes], (x, y, z)[:axes])) > 1e-9:
+                place = f"({x:g}, {y:g}, {z:g}), {out:.3g} m outside the fence"
+                raise ValueError(f"{name} reaches {place}; keep inside, or move the fence")

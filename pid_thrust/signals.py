@@ -102,6 +102,16 @@ class Reference:
     angular_acceleration: Vector
     at_its_limit: bool = False
     """The push was cut short on purpose, so the integrators must not make up for it."""
+    free_ways: Sequence[Vector] = ()
+    """Unit vectors along which nothing is fed back."""
+    free_turns: tuple[int, ...] = ()
+    """The body axes about which no torque is asked for."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    accepted: bool
+    reason: str
 
 
 def as_vector(name: str, value: Any) -> Vector:

@@ -1,12 +1,13 @@
 """Orders as YAML: the same words serve a scenario file and the `target/order` topic."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Literal
 
 from pid_thrust.errors import ConfigError, Fault
 from pid_thrust.geometry import Quaternion, Vector
 from pid_thrust.orders import NO_SUBJECT, Orders
-from pid_thrust.signals import as_quaternion
+from pid_thrust.signals import Answer, as_quaternion
 from pid_thrust.vehicle.declaration import declare, section
 from pid_thrust.vehicle.document import parse_document
 from pid_thrust.vehicle.hardware import POSITIVE
@@ -59,6 +60,10 @@ class Order:
         None,
     )
     hold: bool = declare(Flag(), "Brake, and stay where that ends.", False)
+    land: bool = declare(Flag(), "Stop, and go straight down.", False)
+    mode: str | None = declare(
+        Text(("autonomous", "assisted", "manual", "thruster_test")), "Choose a mode.", None
+    )
 
     @classmethod
     def parse(cls, text: str) -> "Order":
@@ -75,7 +80,7 @@ class Order:
     def places(self) -> list[str]:
         """Those of its keys that say where to be."""
         moves = self.target and (self.target.position or self.target.velocity)
-        others = [key for key in ("path", "follow", "circle", "hold") if getattr(self, key)]
+        others = [key for key in ("path", "follow", "circle", "hold", "land") if getattr(self, key)]
         return ["target"] * bool(moves) + others
 
     @property
@@ -93,19 +98,28 @@ class Order:
                 raise ValueError("target has both yaw and orientation; give one of the two")
 
     def give(self, pilot: Orders) -> None:
-        """Raises ValueError, and then has changed nothing."""
+        """Raises ValueError if it is refused, and then the old goal stands."""
         self.check()
         if self.needs_subject and not pilot.has_subject:
             raise ValueError(NO_SUBJECT)
+        for answer in self._steps(pilot):
+            if not answer.accepted:
+                raise ValueError(answer.reason)
+
+    def _steps(self, pilot: Orders) -> Iterator[Answer]:
+        if self.mode:
+            yield pilot.set_mode(self.mode)
         if self.hold:
-            pilot.hold()
+            yield pilot.hold()
+        elif self.land:
+            yield pilot.land()
         elif self.path:
-            pilot.follow_path(self.path.points, speed=self.path.speed)
+            yield pilot.follow_path(self.path.points, speed=self.path.speed)
         elif self.follow:
-            pilot.follow(**asdict(self.follow))
+            yield pilot.follow(**asdict(self.follow))
         elif self.circle:
-            pilot.circle(**asdict(self.circle))
+            yield pilot.circle(**asdict(self.circle))
         if self.target:
-            pilot.set_target(**asdict(self.target))
+            yield pilot.set_target(**asdict(self.target))
         if self.face:
-            pilot.face(self.face)
+            yield pilot.face(self.face)

@@ -53,6 +53,7 @@ class Allocator(Core):
         self._up, _ = layout.resting_up(thrusters, self._dynamics)
         self._supply = Supply(vehicle)
         self._ignored: frozenset[int] = frozenset()
+        self._cap = 1.0
 
         problem = Problem(6, len(thrusters), max(thruster.strength for thruster in thrusters))
         steers = any(thruster.steering for thruster in thrusters)
@@ -123,6 +124,12 @@ class Allocator(Core):
             self._center = vehicle.body.center_of_mass if moved else self._center
             self._configure()
 
+    def cap(self, share: float) -> None:
+        """Give no thruster more than this share of its limits."""
+        if self._cap != share:
+            self._cap = share
+            self._configure()
+
     def leave_free(self, axes: Iterable[int]) -> None:
         """Stop caring about these of fx to tz, by index, beside those that cannot be driven."""
         if self._ignored != (axes := frozenset(axes)):
@@ -158,7 +165,8 @@ class Allocator(Core):
     def _configure(self) -> None:
         thrusters, supply = self._thrusters, self._supply
         health = np.array(list(self._health.values()))
-        self._bound(supply.limits * (health > 0.0) + 0.0)
+        capped = np.clip(self._cap * supply.limits, *supply.limits)
+        self._bound(capped * (health > 0.0) + 0.0)
         arms = layout.arms(thrusters, self._center)
         shares = layout.shares_of(thrusters, self._center, health > 0.0)
         self.driven_axes = tuple(layout.driven_axes(shares, self._dynamics, self._up))

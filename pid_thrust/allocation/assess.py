@@ -22,6 +22,8 @@ _WORTH_LEANING = 0.15
 weight is at least this share of its vertical thrust."""
 _LEAST_SHARE = 0.02
 """An axis with nothing to spare one way is treated as having this share, to keep gains above 0."""
+_OVER_HOVER = 1.5
+"""A cap on thrust leaves this many times what hovering takes."""
 _FEW = 32
 _SLEWED, _STEERED = 0.25, 0.5
 """The share of a full swing's time that the gains allow for."""
@@ -31,6 +33,7 @@ def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capabi
     """Also tells the allocator to leave free what the controller will not command."""
     axis, sign = resting_up(vehicle.thrusters, dynamics)
     up = along(axis, sign)
+    _cap_thrust(vehicle.guidance.max_thrust, dynamics.net_weight * sign, axis, allocator)
     driven = allocator.driven_axes
     health = list(allocator.health.values())
     span = spanning_matrix(vehicle.thrusters, dynamics.center_of_mass, health)
@@ -48,9 +51,25 @@ def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capabi
     # Thrusters mounted a little askew do not lift quite along the body axis.
     lift = span[:3] @ np.linalg.pinv(span[leaning])[:, leaning.index(axis)]
     up = scale(unit(tuple(lift.tolist())), sign)
-    return replace(
-        _capability(vehicle, dynamics, allocator, span, tuple(leaning), axis, up), tilts=True
-    )
+    basis = (vehicle, dynamics, allocator, span)
+    able = replace(_capability(*basis, tuple(leaning), axis, up), tilts=True)
+    if axis + 3 not in leaning or len(able.ways) == 2 * len(leaning):
+        return able
+    # Where holding its heading leaves nothing to stay upright with, the heading goes.
+    loose = _capability(*basis, tuple(other for other in leaning if other != axis + 3), axis, up)
+    allocator.leave_free(other for other in range(6) if other not in leaning)
+    if len(loose.ways) < 2 * len(loose.driven):
+        return able
+    return replace(loose, driven=able.driven, tilts=True, holds_heading=False)
+
+
+def _cap_thrust(share: float, lift: float, axis: int, allocator: Allocator) -> None:
+    allocator.cap(1.0)
+    if share < 1.0:
+        allocator.leave_free(())
+        most = allocator.envelope()[axis, int(lift > 0.0)]
+        hover = lift / most if lift * most > 0.0 else 0.0
+        allocator.cap(min(max(share, _OVER_HOVER * hover), 1.0))
 
 
 def _capability(

@@ -46,6 +46,8 @@ class Core:
         self._last = np.zeros(rates.shape[1])
         self._angles = np.zeros(rates.shape[1])
         self._angles.flags.writeable = False
+        self.confined: tuple[int, float, float] | None = None
+        """A thruster's index, and a range that it is kept to as far as its limits allow."""
         self._plain = True
         """Whether `_solve` is only the stages', and the call can be saved."""
 
@@ -64,6 +66,9 @@ class Core:
             if self._rates is not None:
                 limits = np.minimum(np.maximum(self._last + dt * self._rates, low), high)
                 low, high = limits[0], limits[1]
+        if self.confined is not None:
+            limits = self._narrowed(limits, *self.confined)
+            low, high = limits
         if self._plain:
             forces = self._stages.solve(wanted, limits, self._limits)
         else:
@@ -78,12 +83,23 @@ class Core:
         achieved = self.matrix.dot(forces)
         return Allocation(forces, self._angles, achieved, request - achieved, limits, optimal)
 
+    @property
+    def limits(self) -> Array:
+        """Two rows: the least and the most that each thruster can be given."""
+        return self._limits
+
     def reset(self, forces: Numbers | None = None) -> None:
         """Say what the thrusters were last given, if not by this allocator; by default zero."""
         last = np.zeros(len(self._last)) if forces is None else np.array(forces, float)
         if last.shape != self._last.shape or not np.isfinite(last).all():
             raise ValueError(f"forces is {last.tolist()}; give {len(self._last)} finite numbers")
         self._last = last
+
+    @staticmethod
+    def _narrowed(limits: Array, index: int, low: float, high: float) -> Array:
+        limits = limits.copy()
+        limits[:, index] = np.clip([low, high], *limits[:, index])
+        return limits
 
     def _bound(self, limits: Array) -> None:
         limits.flags.writeable = False  # Every result shares it.

@@ -59,10 +59,13 @@ def _to_target(arguments: argparse.Namespace) -> Result:
         flight = fly(vehicle, hold(target, arguments.duration or 30.0), truth)
     except NotArmed as error:
         raise Failure(f"{arguments.file} cannot be armed: {error}") from None
+    except ValueError as error:
+        raise Misuse(f"--target is refused: {error}") from None
     _keep(arguments, {arguments.file: flight})
     results = figures(flight)
     data = asdict(results[0]) | {"position": flight.positions[-1].tolist()}
-    return Result(figures_table(flight.legs, results), data)
+    parts = [figures_table(flight.legs, results), _happenings({arguments.file: flight})]
+    return Result("\n\n".join(filter(None, parts)), data)
 
 
 def _through_scenario(arguments: argparse.Namespace) -> Result:
@@ -86,6 +89,7 @@ def _through_scenario(arguments: argparse.Namespace) -> Result:
             "position_error": None if isnan(errors[name]) else errors[name],
             "mode": player.pilot.mode,
             "lost": player.pilot.lost,
+            "health": player.pilot.health,
         }
         for name, player in cast.items()
     }
@@ -105,8 +109,17 @@ def _through_scenario(arguments: argparse.Namespace) -> Result:
         worst = "no target" if v.worst is None else f"{v.worst:.3g}"
         word = "ok" if v.passed else "FAILED"
         checks.append((v.place, v.vehicle, v.figure, f"{v.bound:g}", worst, f"{v.time:g} s", word))
-    text = table(rows) + (f"\n\n{table(checks)}" if verdicts else "")
-    return Result(text, data, 0 if passed else 1)
+    parts = [table(rows), _happenings(flights), table(checks) if verdicts else ""]
+    return Result("\n\n".join(filter(None, parts)), data, 0 if passed else 1)
+
+
+def _happenings(flights: Mapping[str, Flight]) -> str:
+    return "\n".join(
+        f"{note.time:7.2f} s  {name}: {note.text}"
+        for name, flight in flights.items()
+        for note in flight.notes
+        if note.text and note.subject in ("reason", "findings", "refused")
+    )
 
 
 def _keep(arguments: argparse.Namespace, flights: Mapping[str, Flight]) -> None:

@@ -1,6 +1,8 @@
 """Vehicle control: position to velocity to force, and attitude to rate to torque."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
+from math import hypot
 from typing import cast
 
 import numpy as np
@@ -17,10 +19,13 @@ from pid_thrust.geometry import (
     add,
     apply,
     apply_transposed,
+    clamp,
     cross,
     subtract,
+    swapped,
     times,
     turn_between,
+    without,
 )
 from pid_thrust.signals import Motion, Reference, Wrench
 from pid_thrust.vehicle.capability import Capability
@@ -39,6 +44,7 @@ class Cascade:
     def __init__(self) -> None:
         self.position, self.velocity = VectorPID(), VectorPID()
         self.attitude, self.rate = VectorPID(), VectorPID()
+        self.velocity_error = ZERO
         self._filler = VelocityFiller()
         self._unlearning = Unlearning(self.velocity), Unlearning(self.rate)
 
@@ -70,6 +76,7 @@ class Cascade:
                 strict=True,
             )
         ]
+        self._has_drag, self._negligible = any(self._drags[0]), 1e-6 * dynamics.per_axis.min()
         self._goes_anywhere = able.tilts or all(self._pushes)
         self._per_newton = cast(
             Vector, tuple(d / m for d, m in zip(driven, self._dynamics.mass, strict=False))
@@ -81,21 +88,38 @@ class Cascade:
         for unlearning in self._unlearning:
             unlearning.reset()
 
+    @property
+    def learnt(self) -> Wrench:
+        """The integrators' accelerations: linear in the world frame, then angular in the body's."""
+        axes = self.velocity.axes + self.rate.axes
+        return cast(Wrench, tuple([axis.settings.ki * axis.integral for axis in axes]))
+
+    @learnt.setter
+    def learnt(self, terms: Sequence[float]) -> None:
+        for axis, term in zip(self.velocity.axes + self.rate.axes, terms, strict=True):
+            ki, limit = axis.settings.ki, axis.settings.integral_limit or 0.0
+            axis.integral = clamp(term / ki, -limit, limit) if ki else 0.0
+
     def step(self, dt: float, motion: Motion, reference: Reference) -> Wrench:
         rotation, dynamics = motion.rotation_world_body, self._dynamics
+        planned_rate = rate_ahead = turn_ahead = ZERO
+        if reference.rate is not ZERO:
+            planned_rate = apply_transposed(rotation, reference.planned_rate)
+            rate_ahead = apply_transposed(rotation, reference.rate)
+            turn_ahead = apply_transposed(rotation, reference.angular_acceleration)
         # Drag is fed forward at the planned speed: at the measured one, a model that overrates it
         # would push a vehicle along by its own motion.
-        planned_rate = apply_transposed(rotation, reference.planned_rate)
-        load_force, load_torque = dynamics.load(
-            rotation[6:], apply_transposed(rotation, reference.planned_velocity), planned_rate
-        )
-        if any(self._drags[0]):
-            self._unlearning[0].step(reference.planned_velocity, *self._drags[0])
+        flow = reference.planned_velocity
+        if self._has_drag:
+            self._unlearning[0].step(flow, *self._drags[0])
             self._unlearning[1].step(planned_rate, *self._drags[1])
-        rate_ahead = apply_transposed(rotation, reference.rate)
+        if flow is not ZERO:
+            flow = apply_transposed(rotation, flow)
+        (fx, fy, fz), (tx, ty, tz) = dynamics.load(rotation[6:], flow, planned_rate)
 
-        acceleration = self._travel(dt, motion, reference, rate_ahead)
-        force = add(times(dynamics.mass, apply_transposed(rotation, acceleration)), load_force)
+        ax, ay, az = apply_transposed(rotation, self._travel(dt, motion, reference, rate_ahead))
+        mx, my, mz = dynamics.mass
+        force = (mx * ax + fx, my * ay + fy, mz * az + fz)
         if self._tilt is None:
             force = times(force, self._pushes)
             error = apply_transposed(
@@ -104,20 +128,23 @@ class Cascade:
         else:
             force, error = self._lean(self._tilt, force, motion, reference)
 
-        rate = add(self.attitude.respond(dt, times(error, self._turns), ZERO), rate_ahead)
-        angular_acceleration = self.rate.respond(
-            dt,
-            times(subtract(rate, motion.rate_body), self._turns),
-            apply_transposed(rotation, reference.angular_acceleration),
-        )
-        torque = add(apply(dynamics.inertia, angular_acceleration), load_torque)
-        return force + times(torque, self._turns)
+        turns = self._turns
+        if reference.free_turns:
+            turns = swapped(turns, ZERO, reference.free_turns)
+        kx, ky, kz = turns
+        (p, q, r), (p_now, q_now, r_now) = rate_ahead, motion.rate_body
+        x, y, z = self.attitude.respond(dt, times(error, turns), ZERO)
+        error = ((x + p - p_now) * kx, (y + q - q_now) * ky, (z + r - r_now) * kz)
+        x, y, z = apply(dynamics.inertia, self.rate.respond(dt, error, turn_ahead))
+        return (*force, (x + tx) * kx, (y + ty) * ky, (z + tz) * kz)
 
     def fell_short(self, motion: Motion, shortfall: list[float]) -> Vector | None:
         """Tell the integrators how much of the last wrench the thrusters could not give.
 
         Returns the acceleration that is missing, in the world frame, if any is.
         """
+        if hypot(*shortfall) < self._negligible:
+            return None
         fx, fy, fz, tx, ty, tz = shortfall
         linear = times((fx, fy, fz), self._per_newton)
         angular = apply(self._dynamics.inverse_inertia, times((tx, ty, tz), self._turns))
@@ -145,6 +172,9 @@ class Cascade:
         error = subtract(velocity, apply(rotation, velocity_body))
         if not self._goes_anywhere:
             error = self._reachable(rotation, error)
+        for way in reference.free_ways:
+            error = without(error, way)
+        self.velocity_error = error
         acceleration = self.velocity.respond(dt, error, reference.acceleration)
         if reference.at_its_limit:
             self.velocity.fell_short(error)

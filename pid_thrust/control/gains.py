@@ -133,6 +133,9 @@ def design(vehicle: Vehicle, dynamics: Dynamics, able: Capability) -> Design:
         _overridden(loop(3 + i, _TURNING, doubt), gains.attitude.axes[i], gains.rate.axes[i])
         for i in range(3)
     ]
+    if not able.holds_heading:
+        yaw = turning[able.up_axis]
+        turning[able.up_axis] = replace(yaw, outer=PidGains(0.0), inner=PidGains(yaw.inner.kp))
     max_tilt = vehicle.guidance.max_tilt
     if able.tilts:
         if righting := abs(dynamics.righting[2]):

@@ -51,6 +51,10 @@ class Place(Protocol):
     def done(self) -> float | None:
         """The share of it that is behind; None if it has no end."""
 
+    @property
+    def top(self) -> float:
+        """The greatest height that it asks for."""
+
 
 class Facing(Protocol):
     def face(self, scene: Scene) -> tuple[Quaternion, Vector] | None:
@@ -102,6 +106,10 @@ class Follow:
     def __init__(self, subject: Subject, offset: Vector, turns_with_it: bool) -> None:
         self._subject, self._offset, self._turns = subject, offset, turns_with_it
 
+    @property
+    def top(self) -> float:
+        return (self._subject.position or ZERO)[2] + self._offset[2]
+
     def aim(self, scene: Scene) -> tuple[Vector, Vector, Vector]:
         subject, offset = self._subject, self._offset
         position, velocity = subject.position or scene.position, subject.velocity
@@ -118,6 +126,10 @@ class Circle:
 
     def __init__(self, subject: Subject, radius: float, speed: float, height: float) -> None:
         self._subject, self._radius, self._speed, self._height = subject, radius, speed, height
+
+    @property
+    def top(self) -> float:
+        return (self._subject.position or ZERO)[2] + self._height
 
     def aim(self, scene: Scene) -> tuple[Vector, Vector, Vector]:
         center, radius = self._subject.position or scene.position, self._radius

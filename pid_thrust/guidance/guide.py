@@ -10,15 +10,19 @@ from pid_thrust.geometry import (
     Quaternion,
     Vector,
     about,
+    add,
     add_scaled,
     apply,
     compose,
     subtract,
+    without,
 )
 from pid_thrust.guidance.behaviours import Facing, Place, Scene, Subject
+from pid_thrust.guidance.easing import EasedFacing, EasedPlace
 from pid_thrust.guidance.leaning import lean_ahead
 from pid_thrust.guidance.look_ahead import LookAhead
 from pid_thrust.guidance.pace import travel_pace, turning_pace
+from pid_thrust.guidance.path import Path
 from pid_thrust.guidance.tracks import Travel, Turning
 from pid_thrust.guidance.transit import Transit
 from pid_thrust.signals import Motion, Reference
@@ -70,7 +74,8 @@ class Guide:
             travel, design, options.look_ahead_time, options.look_ahead_sensitivity
         )
         changed = self._transit.configure(*basis, travel, turning)
-        self._paces = self._transit.paced(travel), turning
+        self.paces = self._transit.paced(travel), turning
+        self._holds_heading, self._smoothing = able.holds_heading, vehicle.commands.smoothing
         heading_only = able.tilts or not {3, 4} & {*able.driven}
         if changed or heading_only != self._turning.heading_only:
             self._turning.heading_only = heading_only
@@ -94,6 +99,15 @@ class Guide:
         self, position: Vector | None, orientation: Quaternion | None, velocity: Vector | None
     ) -> None:
         """Set a target. What is None keeps its last one."""
+        if self._smoothing and self._motion is not None:
+            if position is not None:
+                start = self._travel.goal or self._motion.position
+                self.behave(EasedPlace(start, position, velocity or ZERO, self._smoothing), None)
+                position = velocity = None
+            if orientation is not None:
+                turn = self._attitude or self._motion.orientation
+                self.behave(None, EasedFacing(turn, orientation, self._smoothing))
+                orientation = None
         if position is not None or velocity is not None:
             moving = velocity if velocity and any(velocity) else ZERO
             self._go(position, moving, None, "velocity" if position is None else "go to")
@@ -102,8 +116,11 @@ class Guide:
 
     def behave(self, place: Place | None, facing: Facing | None) -> None:
         """Likewise."""
+        if isinstance(self._place, Path) and self._place.goes_on_as(place):
+            return
         if place is not None:
-            self._go(None, ZERO, place, place.name)
+            self._go(self._travel.goal, ZERO, place, place.name)
+            self._furthest, self._unaimed = 0.0, True
         if facing is not None:
             self._facing, self._attitude_given = facing, True
 
@@ -117,6 +134,30 @@ class Guide:
             self._attitude = self._turning.stopping_place()
 
     @property
+    def drifting(self) -> bool:
+        """Whether it is under way with no goal."""
+        return self._name == "hold" and self._travel.goal is None and not self._paused
+
+    @property
+    def manoeuvring(self) -> bool:
+        """Whether the reference is using a fair share of the envelope."""
+        loads = self._travel.shaper.load + self._turning.shaper.load
+        return not self._paused and (loads > 0.05 or self._transit.active)
+
+    def wants_above(self, height: float) -> bool:
+        if self._place is not None:
+            return self._place.top > height
+        if self._twist is not None:
+            return self._twist[0][2] > 0.0
+        goal = self._travel.goal
+        return self._travel.goal_velocity[2] > 0.0 or (goal is not None and goal[2] > height)
+
+    @property
+    def height(self) -> float:
+        """The reference's."""
+        return self._travel.position[2]
+
+    @property
     def upright(self) -> Quaternion:
         return self._turning.upright
 
@@ -124,16 +165,11 @@ class Guide:
         return compose(about(UP, yaw), self._turning.upright)
 
     def drive(self, linear: Vector, angular: Vector, in_body: bool) -> None:
-        """Follow a twist in place of any target, until `release`."""
+        """Follow a twist in place of any target."""
         if self._transit.active:
             self.pause()
         self.forget()
         self._twist, self._name = (linear, angular, in_body), "velocity"
-
-    def release(self) -> None:
-        """End a twist: brake, then hold."""
-        if self._twist is not None:
-            self.hold()
 
     def step(self, dt: float, motion: Motion) -> Reference:
         travel, turning, transit, self._motion = self._travel, self._turning, self._transit, motion
@@ -153,6 +189,8 @@ class Guide:
         ):
             attitude, rate = transit.attitude(motion, turning, attitude, rate, self._attitude_given)
 
+        if not self._holds_heading:
+            attitude, rate = None, ZERO
         turning.advance(dt, motion, attitude, rate, 1.0 if transit.turns_alone else _TURN_SHARE)
         linear, angular = travel.shaper, turning.shaper
         busy = not self._gravity and (turning.left > 0.2 or rate is not ZERO)
@@ -176,13 +214,47 @@ class Guide:
             lean_ahead(reference, linear, self._gravity)
         return reference
 
+    def detour(self, dt: float, motion: Motion, goal: Vector, velocity: Vector = ZERO) -> Reference:
+        """A step toward another goal, upright. The standing one is kept for afterward."""
+        travel, turning = self._travel, self._turning
+        if self._paused:
+            self._restart(motion)
+        kept = (travel.goal, travel.goal_velocity, travel.goal_acceleration)
+        orders = (self._place, self._facing, self._twist, self._attitude)
+        travel.goal, travel.goal_velocity, travel.goal_acceleration = goal, velocity, ZERO
+        self._place = self._facing = self._twist = None
+        self._attitude = None if self.weightless else turning.levelled(turning.stopping_place())
+        reference = self.step(dt, motion)
+        travel.goal, travel.goal_velocity, travel.goal_acceleration = kept
+        self._place, self._facing, self._twist, self._attitude = orders
+        return reference
+
+    def stopping_place(self, motion: Motion) -> Vector:
+        """Where it would come to rest if it braked now."""
+        if self._paused or self._transit.active:
+            self._restart(motion)
+        travel = self._travel
+        return add(travel.position, travel.shaper.stopping_offset(self._turning.rotation))
+
+    def give_way(
+        self, reference: Reference, motion: Motion, ways: list[Vector], axes: list[Vector]
+    ) -> None:
+        """Hold no position along `ways`, and no attitude about `axes`."""
+        lead = subtract(self._travel.position, motion.position)
+        for way in ways:
+            lead = without(lead, way)
+        for axis in axes:
+            self._turning.give_way(axis, motion)
+        reference.position = self._travel.position = add(motion.position, lead)
+        reference.orientation = self._turning.orientation
+
     def fell_short(self, dt: float, motion: Motion, missing: Vector) -> None:
         if self._travel.goal is not None:
             self._travel.wait(dt, motion, missing)
 
     def progress(self) -> Progress:
         motion, goal = self._motion, self._travel.goal
-        if motion is None or goal is None or self._paused:
+        if motion is None or goal is None or self._paused or self._unaimed:
             return Progress(self._name, 0.0, 0.0, False)
         distance, radius = dist(goal, motion.position), self._transit.radius
         along = self._place.done if self._place else None
@@ -191,6 +263,7 @@ class Guide:
         )
         turn = self._turning.between(motion.orientation, self._attitude or motion.orientation)
         aligned = hypot(*turn) < _ALIGNED or not self._attitude_given or self._transit.overrules
+        aligned = aligned or not self._holds_heading
         arrived = (
             distance < radius and hypot(*velocity) < 2 * radius and aligned and along in (None, 1.0)
         )
@@ -203,7 +276,7 @@ class Guide:
         if goal is None or travel.goal is None or dist(goal, travel.goal) > self._transit.radius:
             self._furthest = dist(goal, motion.position) if goal and motion else 0.0
         travel.goal, travel.goal_velocity, travel.goal_acceleration = goal, velocity, ZERO
-        self._place, self._name = place, name
+        self._place, self._name, self._unaimed = place, name, False
 
     def _behave(self, dt: float, motion: Motion) -> Vector:
         """Let the behaviours move the goals. Returns the rate at which the attitude's turns."""
@@ -214,9 +287,10 @@ class Guide:
                 motion.position,
                 apply(motion.rotation_world_body, motion.velocity_body),
             )
-        scene = Scene(dt, position, velocity, *self._paces, self._planar)
+        scene = Scene(dt, position, velocity, *self.paces, self._planar)
         if self._place is not None:
             goal, travel.goal_velocity, travel.goal_acceleration = self._place.aim(scene)
+            self._unaimed = False
             # The reference has yet to take this step, and stands for odometry, which is late.
             late = (self._delay + dt) * self._place.timed
             travel.goal = add_scaled(goal, travel.goal_velocity, -late)

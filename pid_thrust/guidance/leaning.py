@@ -2,7 +2,7 @@
 
 from math import copysign
 
-from pid_thrust.geometry import Vector, add, add_scaled, cross, dot, scale
+from pid_thrust.geometry import ZERO, Vector, add, add_scaled, cross, dot, scale
 from pid_thrust.guidance.shaper import Shaper
 from pid_thrust.signals import Reference
 
@@ -10,6 +10,8 @@ from pid_thrust.signals import Reference
 def lean_ahead(reference: Reference, shaper: Shaper, gravity: float) -> None:
     """Thrust points along acceleration plus `gravity`, the net weight per mass. So jerk is a rate
     of tilt, and its derivative an angular acceleration."""
+    if shaper.acceleration is ZERO:
+        return
     x, y, z = shaper.axes
     smoothing, latency = shaper.pace.smoothing, shaper.pace.latencies[0]
     # The attitude loop compares the tilt with odometry, so it gets the delayed acceleration.

@@ -27,6 +27,8 @@ class Path:
         self, points: Array, orientations: list[Quaternion] | None, speed: float | None, cut: float
     ) -> None:
         self._points, self._orientations, self._most, self._cut = points, orientations, speed, cut
+        self._given = (points.tobytes(), orientations, speed)
+        self.top = float(points[:, 2].max())
         self._pace: Pace | None = None
         self._at, self._speed, self._length = 0.0, 0.0, 1.0
         self._attitudes: Attitudes | None = None
@@ -34,6 +36,10 @@ class Path:
     @property
     def done(self) -> float:
         return min(self._at / self._length, 1.0) if self._length else 1.0
+
+    def goes_on_as(self, other: object) -> bool:
+        """Whether `other` is this path sent again, while it is still being followed."""
+        return isinstance(other, Path) and other._given == self._given and self.done < 1.0
 
     def aim(self, scene: Scene) -> tuple[Vector, Vector, Vector]:
         if self._pace is None:
@@ -69,7 +75,8 @@ class Path:
         lengths = np.linalg.norm(steps, axis=1)
         shares = np.clip(((here - points) * steps).sum(axis=1) / (lengths**2 + 1e-30), 0.0, 1.0)
         gaps = np.linalg.norm(points + shares[:, None] * steps - here, axis=1)
-        first = int(np.append(np.diff(gaps) > 1e-9, True).argmax())
+        nearing = np.diff(gaps) < 1e-12 - np.minimum(0.1 * lengths[1:], self._cut)
+        first = int(np.append(nearing, False).argmin())
         joins = gaps[first] < 2 * self._cut
         if not joins:
             points = np.vstack([here, points])

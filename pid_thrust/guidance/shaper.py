@@ -72,6 +72,10 @@ class Shaper:
         self._looked, self._way = _LOOK_EVERY, ZERO
         self._limits = (1.0, 1.0, 0.0)
 
+    @property
+    def still(self) -> bool:
+        return hypot(*self.velocity, *self.acceleration) < 1e-4
+
     def stopping_offset(self, rotation: Matrix) -> Vector:
         """How far on the point comes to rest if it starts to brake now."""
         x, y, z = self.axes

@@ -29,6 +29,9 @@ from pid_thrust.guidance.pace import Pace
 from pid_thrust.guidance.shaper import Shaper
 from pid_thrust.signals import Motion
 
+_THERE = 1e-5
+"""In m or rad. This near its goal the reference comes to rest, and then costs nothing."""
+
 
 class Travel:
     """The position part. With no `goal` it follows a velocity."""
@@ -40,9 +43,10 @@ class Travel:
         self.goal_velocity = self.goal_acceleration = ZERO
         self._planar = planar
         self._unknown: tuple[int, ...] = ()
+        self._rests_at: Vector | None = None
 
     def restart(self, motion: Motion) -> None:
-        self.position = motion.position
+        self.position, self._rests_at = motion.position, None
         self.shaper.restart(self._flat(rotate(motion.orientation, motion.velocity_body)))
 
     def stop(self, rotation: Matrix) -> None:
@@ -71,6 +75,24 @@ class Travel:
         height_only: bool = False,
     ) -> None:
         """`rotation` is the reference's. The rest is as for `Shaper.advance`."""
+        rests = self._rests_at == self.position == self.goal
+        if not rests or velocity is not ZERO or self.goal_acceleration is not ZERO:
+            self._move(dt, rotation, velocity, share, turning, height_only)
+        if motion.unknown_position:
+            self.position = swapped(self.position, motion.position, motion.unknown_position)
+        lead = _leashed(subtract(self.position, motion.position), self.shaper.pace)
+        if lead is not None:
+            self.position = add(motion.position, lead)
+
+    def _move(
+        self,
+        dt: float,
+        rotation: Matrix,
+        velocity: Vector,
+        share: float,
+        turning: bool,
+        height_only: bool,
+    ) -> None:
         shaper, acceleration = self.shaper, self.goal_acceleration
         offset = None if self.goal is None else subtract(self.goal, self.position)
         if height_only:
@@ -81,12 +103,10 @@ class Travel:
         if self._planar and acceleration is not ZERO:
             acceleration = self._flat(acceleration)
         shaper.advance(dt, rotation, offset, velocity, acceleration, share, turning)
-        self.position = add_scaled(self.position, shaper.velocity, dt)
-        if motion.unknown_position:
-            self.position = swapped(self.position, motion.position, motion.unknown_position)
-        lead = _leashed(subtract(self.position, motion.position), shaper.pace)
-        if lead is not None:
-            self.position = add(motion.position, lead)
+        self.position, self._rests_at = add_scaled(self.position, shaper.velocity, dt), None
+        if self.goal and offset and hypot(*offset) < _THERE and velocity is ZERO and shaper.still:
+            shaper.restart(ZERO)
+            self._rests_at = self.position = self.position if height_only else self.goal
 
     def wait(self, dt: float, motion: Motion, missing: Vector) -> None:
         """Take back lead that the thrusters, short of the acceleration `missing`, cannot close."""
@@ -138,7 +158,7 @@ class Turning:
             shaper.advance(dt, self.rotation, offset, rate, ZERO, share)
             self.orientation = turned(self.orientation, shaper.velocity, dt)
             self.left, self._rests_at = hypot(*offset or ZERO), None
-            if rate is ZERO and self.left + hypot(*shaper.velocity, *shaper.acceleration) < 1e-6:
+            if rate is ZERO and self.left < _THERE and shaper.still:
                 shaper.restart(ZERO)
                 self._rests_at = goal
             self.rotation = matrix_of(self.orientation)
@@ -147,6 +167,11 @@ class Turning:
         if allowed is not None:
             self.orientation = turned(self.orientation, subtract(allowed, lead), 1.0)
             self._rests_at = None
+
+    def give_way(self, axis: Vector, motion: Motion) -> None:
+        """Keep no lead about this axis of the world."""
+        lead = dot(self.between(motion.orientation, self.orientation), axis)
+        self.orientation, self._rests_at = turned(self.orientation, axis, -lead), None
 
     def between(self, start: Quaternion, end: Quaternion) -> Vector:
         if self.heading_only:

@@ -1,1 +1,1 @@
-"""Whether the vehicle may be flown, and what it does when it may not."""
+"""Who may fly the vehicle, how, and what it does when nobody can."""

@@ -36,7 +36,7 @@ class Plant:
             environment = Environment(gravity=0.0)
             options = PlantOptions(kinematic=True, delay=0.0)
         self.time = 0.0
-        self._names = vehicle.thruster_names
+        self._names, self._depth_only = vehicle.thruster_names, vehicle.odometry.source == "imu"
         self._thrusters = Thrusters(
             vehicle.thrusters, body.center_of_mass, options.kinematic, Supply(vehicle).deadbands
         )
@@ -67,7 +67,10 @@ class Plant:
 
     def odometry(self) -> State:
         """The state as the vehicle's sensors report it."""
-        return self._sensor.read()
+        state = self._sensor.read()
+        if self._depth_only:
+            return replace(state, position_known=(False, False, True), velocity_known=(False,) * 3)
+        return state
 
     def set_health(self, name: str, health: float) -> None:
         """From now on the thruster delivers this share of its command."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from itertools import groupby
 
+from pid_thrust.piloting.options import TeleopOptions
 from pid_thrust.vehicle.declaration import Parameter, parameters_of
 from pid_thrust.vehicle.options import AxisGains
 from pid_thrust.vehicle.single_loop import SingleLoop
@@ -22,6 +23,7 @@ _NOTES = {
     "See [Thrusters](thrusters.md).",
     "gains": "LOOP is `position` or `velocity` with the AXIS `x`, `y` or `z` of the world, or "
     "`attitude` or `rate` with `roll`, `pitch` or `yaw`. See [Control](control.md).",
+    "failsafe": "See [Safety](safety.md) for each reaction and recovery. `off` ignores the cause.",
     "plant": "Only the simulated vehicle reads these.",
 }
 
@@ -40,6 +42,7 @@ def reference_page() -> str:
         note = f"{_NOTES[root]}\n\n" if root in _NOTES else ""
         parts.append(f"## {root}\n\n{note}{table({key: declared[key] for key in group})}")
     parts.append(f"## The pid node\n\n{table(parameters_of(SingleLoop))}")
+    parts.append(f"## The teleop node\n\n{table(parameters_of(TeleopOptions))}")
     return "\n".join(parts)
 
 

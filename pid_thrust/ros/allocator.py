@@ -18,6 +18,7 @@ from pid_thrust.ros.messages import wrench_about, xyzw
 from pid_thrust.ros.node import BaseNode, run
 from pid_thrust.ros.parameters import declare_vehicle, load_vehicle
 from pid_thrust.ros.thruster_topics import ThrusterTopics
+from pid_thrust.sensing.conventions import Conventions
 from pid_thrust.signals import as_quaternion
 
 _WORLDS = ("world", "map", "odom", "earth")
@@ -31,7 +32,7 @@ class AllocatorNode(BaseNode):
         self._allocator, self._tuned = Allocator(vehicle), dict[str, Any]()
         declare_vehicle(self, vehicle, on_change=self._tune, only=Allocator.takes_live)
         self.patience = vehicle.commands.timeout
-        self._frames = Frames(self)
+        self._frames = Frames(self, Conventions.of(vehicle.odometry))
         self._thrusters = ThrusterTopics(self, vehicle, self._frames, self._allocator.commands)
         self._goals, self._served = Goals(), list[Goal]()
         self._rotation: Matrix | None = None
@@ -53,21 +54,22 @@ class AllocatorNode(BaseNode):
         self._thrusters.center = vehicle.body.center_of_mass
 
     def _on_odometry(self, message: Odometry) -> None:
-        self._rotation = matrix_of(
-            as_quaternion("orientation", xyzw(message.pose.pose.orientation))
-        )
+        self._frames.differ(message.header.frame_id, message.child_frame_id)
+        orientation = as_quaternion("orientation", xyzw(message.pose.pose.orientation))
+        self._rotation = matrix_of(self._frames.conventions.attitude(orientation))
         self._oriented = self.now()
         self._frames.learn(message.header.frame_id, message.child_frame_id)
 
     def _on_wrench(self, name: str, message: WrenchStamped) -> None:
         named, center = message.header.frame_id, self._vehicle.body.center_of_mass
         unnamed = self._frames.world is None and named.rpartition("/")[2] not in _WORLDS
-        frame = "body" if unnamed else self._frames.kind(named)
+        wrench = message.wrench
+        frame, parts = self._frames.vectors("" if unnamed else named, wrench.force, wrench.torque)
         if frame == "world":
             if (rotation := self._attitude()) is None:
                 raise ValueError(f"it is in the frame {named!r}, and odometry has stopped")
             center = apply(rotation, center)
-        goal = Goal(*wrench_about(center, message.wrench), frame)
+        goal = Goal(*wrench_about(center, *parts), frame)
         self._goals.put(name, goal, self.now() + self._vehicle.commands.timeout)
         self._serve(self._standing())
 

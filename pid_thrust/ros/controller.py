@@ -1,80 +1,91 @@
-"""The controller node: odometry and targets in, a force for each thruster out."""
+"""The controller node: odometry and orders in, a force for each thruster out."""
 
 import sys
 import time
 from collections.abc import Sequence
-from math import inf
 from typing import Any
 
+from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
+from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
-from pid_thrust.autopilot import FAILSAFE, Autopilot
-from pid_thrust.modes.cadence import Cadence
-from pid_thrust.ros import diagnostics
+from pid_thrust.autopilot import Autopilot
+from pid_thrust.geometry import rotate
 from pid_thrust.ros.battery import Battery
 from pid_thrust.ros.frames import Frames
-from pid_thrust.ros.messages import seconds, state_of
+from pid_thrust.ros.messages import state_of
 from pid_thrust.ros.node import BaseNode, run
 from pid_thrust.ros.order_topics import OrderTopics
 from pid_thrust.ros.parameters import declare_vehicle, load_vehicle
+from pid_thrust.ros.sensors import Sensors
+from pid_thrust.ros.status import Status
 from pid_thrust.ros.thruster_topics import ThrusterTopics
-from pid_thrust.signals import State
+from pid_thrust.sensing.conventions import Conventions
+from pid_thrust.signals import Motion, State
 
 
 class ControllerNode(BaseNode):
     def __init__(self, argv: Sequence[str]) -> None:
         super().__init__("controller")
         vehicle = load_vehicle(self, argv)
-        self._pilot = Autopilot(vehicle)
-        declare_vehicle(self, vehicle, self._pilot.gains, self._tune)
+        self._pilot = pilot = Autopilot(vehicle)
+        declare_vehicle(self, vehicle, pilot.gains, self._tune)
         self.patience = vehicle.odometry.timeout
-        self._frames, self._cadence = Frames(self), Cadence(vehicle.odometry)
-        self._thrusters = ThrusterTopics(self, vehicle, self._frames, self._pilot.commands)
-        self._diagnostics = diagnostics.Diagnostics(self)
-        self._stamp, self._heard, self._mode = 0.0, -inf, ""
         self._late = min(max(1.5 / vehicle.odometry.rate, 0.02), vehicle.odometry.timeout)
+        self._frames = frames = Frames(self, Conventions.of(vehicle.odometry))
+        self._thrusters = ThrusterTopics(self, vehicle, frames, pilot.commands)
 
-        self.listen(Odometry, "odom", self._on_odometry)
-        self._orders = OrderTopics(self, self._pilot, self._frames)
-        Battery(self, vehicle.battery.voltage, self._pilot.set_voltage)
+        self._sensors = sensors = Sensors(self, pilot, frames, self._step)
+        self._sources = [
+            OrderTopics(self, pilot.source(name), name and f"{name}/", frames, sensors)
+            for name in (*vehicle.commands.sources, "")
+        ]
+        self.listen(Odometry, "subject/odom", self._on_subject)
+        self.listen(PoseStamped, "subject/pose", self._on_subject_pose)
+        self.listen_either_way(Bool, "estop", self._on_kill_switch)
+        battery = Battery(self, vehicle.battery.voltage, pilot.set_voltage, pilot.set_battery)
+        self._status = Status(self, pilot, sensors, battery)
         self.create_service(SetBool, "arm", self._on_arm)
+        self.create_service(SetBool, "emergency_stop", self._on_emergency_stop)
         self.every(min(self._late, 0.05), self._on_timer)
         self._step(None)
 
     def stop(self) -> None:
+        self._pilot.disarm()
         self._thrusters.publish_zero()
 
     def _step(self, state: State | None) -> None:
+        start = time.perf_counter()
         command = self._pilot.step(self.now(), state)
         self._thrusters.publish(command.forces, command.angles, command.requested, command.achieved)
-        if not command.optimal:
-            self.warn("fallback", "the allocator found no optimum; sent its bounded fallback")
+        self._status.stepped(start, command)
 
     def _tune(self, changes: dict[str, Any]) -> None:
         self._pilot.tune(changes)
         self._thrusters.center = self._pilot.vehicle.body.center_of_mass
 
-    def _on_odometry(self, message: Odometry) -> None:
-        stamp = seconds(message.header.stamp)
-        # A stamp far in the past is a clock that restarted, and is believed.
-        if stamp and 0.0 <= self._stamp - stamp < self.patience:
-            raise ValueError("its stamp is no later than the last one's")
-        state = state_of(message)
-        self._step(state)
-        if self._pilot.dropped:
-            raise ValueError(self._pilot.dropped)
-        self._stamp, self._heard = stamp, time.monotonic()
-        self._frames.learn(message.header.frame_id, message.child_frame_id)
-        age = self.get_clock().now().nanoseconds * 1e-9 - stamp if stamp else None
-        self._cadence.heard(self.now(), age)
-        self._orders.odometry_came(state)
-
     def _on_timer(self) -> None:
-        if time.monotonic() - self._heard > self._late:
+        if time.monotonic() - self._sensors.heard > self._late:
             self._step(None)
-        self._orders.report()
-        self._report()
+        for source in self._sources:
+            source.catch_up()
+        self._status.report()
+
+    def _on_subject(self, message: Odometry) -> None:
+        self._frames.require_world(message.header.frame_id)
+        seen = Motion.of(self._frames.conventions.read(state_of(message)))
+        velocity, rate = (rotate(seen.orientation, v) for v in (seen.velocity_body, seen.rate_body))
+        self._pilot.set_subject(seen.position, velocity, seen.orientation, rate[2])
+
+    def _on_subject_pose(self, message: PoseStamped) -> None:
+        position, orientation = self._frames.pose(message)
+        self._pilot.set_subject(position, None, orientation)
+
+    def _on_kill_switch(self, message: Bool) -> None:
+        self._pilot.set_kill_switch(message.data)
+        if message.data:
+            self._step(None)
 
     def _on_arm(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
         if request.data:
@@ -86,23 +97,13 @@ class ControllerNode(BaseNode):
             response.success, response.message = True, "disarmed"
         return response
 
-    def _report(self) -> None:
-        pilot, cadence = self._pilot, self._cadence
-        summary = f"{pilot.mode}: {pilot.reason}" if pilot.reason else pilot.mode
-        if pilot.mode != self._mode:
-            self._mode = pilot.mode
-            self.get_logger().info(summary)
-        for complaint in cadence.complaints:
-            self.warn(complaint.partition(", ")[2], complaint, every=60.0)
-        complaints = [*cadence.complaints]
-        if lost := " ".join(pilot.lost):
-            complaints.append(f"it has lost {lost}")
-        level = diagnostics.WARN if complaints else diagnostics.OK
-        self._diagnostics.report(
-            diagnostics.ERROR if pilot.mode == FAILSAFE else level,
-            "; ".join([summary, *complaints]),
-            {"mode": pilot.mode, "odometry rate": cadence.rate, "odometry delay": cadence.delay},
-        )
+    def _on_emergency_stop(
+        self, request: SetBool.Request, response: SetBool.Response
+    ) -> SetBool.Response:
+        self._pilot.emergency_stop(request.data)
+        self._step(None)
+        response.success, response.message = True, "stopped" if request.data else "released"
+        return response
 
 
 def main() -> int:

@@ -1,7 +1,7 @@
 """A node's line on `/diagnostics`."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import inf
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -20,7 +20,9 @@ class Diagnostics:
         self._last: tuple[bytes, str] | None = None
         self._sent = -inf
 
-    def report(self, level: bytes, message: str, values: Mapping[str, object]) -> None:
+    def report(
+        self, level: bytes, message: str, values: Callable[[], Mapping[str, object]]
+    ) -> None:
         if (level, message) == self._last and time.monotonic() - self._sent < 1.0:
             return
         self._last, self._sent = (level, message), time.monotonic()
@@ -29,7 +31,7 @@ class Diagnostics:
             name=self._node.get_fully_qualified_name(),
             message=message,
             hardware_id=self._node.get_namespace(),
-            values=[KeyValue(key=key, value=_text(value)) for key, value in values.items()],
+            values=[KeyValue(key=key, value=_text(value)) for key, value in values().items()],
         )
         array = DiagnosticArray(status=[status])
         array.header.stamp = self._node.get_clock().now().to_msg()

@@ -1,8 +1,12 @@
-"""The names of frames."""
+"""The names of frames, and the conventions that they are in."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from rclpy.node import Node
+
+from pid_thrust.geometry import Quaternion, Vector
+from pid_thrust.ros.messages import xyz, xyzw
+from pid_thrust.sensing.conventions import Conventions
 
 
 def namespaced(node: Node, frame: str) -> str:
@@ -11,28 +15,55 @@ def namespaced(node: Node, frame: str) -> str:
 
 
 class Frames:
-    """The world's and the body's frame, as odometry names them."""
+    """The world's and the body's frame, as odometry names them.
 
-    def __init__(self, node: Node) -> None:
+    A message in either is in the conventions that were declared for odometry.
+    """
+
+    def __init__(self, node: Node, conventions: Conventions) -> None:
+        self.conventions = conventions
         self.world: str | None = None
-        self.body = namespaced(node, "base_link")
+        self.body = self._child = namespaced(node, "base_link")
+        """Forward-left-up: the frame of what we publish."""
+        self._names: tuple[str, str] | None = None
+
+    def differ(self, world: str, body: str) -> bool:
+        """Whether odometry in these frames would be a change. Raises ValueError if their names
+        say, as REP 103 has it, that they are not what was declared."""
+        if (world, body) == self._names:
+            return False
+        for key, name, suffix in (("world", world, "ned"), ("body", body, "frd")):
+            if name.endswith(f"_{suffix}") and not getattr(self.conventions, suffix):
+                raise ValueError(f"its frame is {name!r}; set odometry.{key} to {suffix}")
+        return self.world is not None and world.lstrip("/") != self.world
 
     def learn(self, world: str, body: str) -> None:
-        self.world, self.body = world.lstrip("/"), body.lstrip("/") or self.body
+        if (world, body) != self._names:
+            self._names, self.world = (world, body), world.lstrip("/")
+            self._child = body.lstrip("/") or self._child
+            self.body = self._child + "_flu" * self.conventions.frd
 
-    def kind(self, frame: str) -> Literal["body", "world"]:
-        """Which of the two a twist or a wrench is in. Raises ValueError for any other."""
-        frame = frame.lstrip("/")
+    def vectors(self, frame: str, *messages: Any) -> tuple[Literal["body", "world"], list[Vector]]:
+        """Which of the two frames these are in, and them in our conventions."""
+        frame, parts = frame.lstrip("/"), [xyz(message) for message in messages]
         if frame in ("", self.body):
-            return "body"
+            return "body", parts
+        if frame == self._child:
+            return "body", [self.conventions.body(part) for part in parts]
         if frame == self.world:
-            return "world"
+            return "world", [self.conventions.world(part) for part in parts]
         if self.world is None:
             raise ValueError(f"it is in the frame {frame!r}, and no odometry has named its frames")
         raise ValueError(
-            f"it is in the frame {frame!r}; send it in odometry's {self.world!r} or {self.body!r}"
+            f"it is in the frame {frame!r}; send it in odometry's {self.world!r} or {self._child!r}"
         )
 
     def require_world(self, frame: str) -> None:
         if frame.lstrip("/") not in ("", self.world):
             raise ValueError(f"it is in the frame {frame!r}; send it in odometry's {self.world!r}")
+
+    def pose(self, message: Any) -> tuple[Vector, Quaternion]:
+        """A PoseStamped, in our conventions."""
+        self.require_world(message.header.frame_id)
+        position, orientation = xyz(message.pose.position), xyzw(message.pose.orientation)
+        return self.conventions.world(position), self.conventions.attitude(orientation)

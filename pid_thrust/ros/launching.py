@@ -1,5 +1,6 @@
 """What the launch files share, so that each is only a list of nodes."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
@@ -7,51 +8,91 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
+from pid_thrust.ros.fleet import members
 
 
-def launch_nodes(*executables: str, vehicle: str | None = None) -> LaunchDescription:
-    """Start these nodes on one vehicle, and end them all if one ends. `vehicle` is its default.
-
-    The files are passed by name, so that they meet our loader and not ROS's stricter parser.
-    """
+def launch_nodes(
+    *executables: str, vehicle: str | None = None, cautious: bool = False
+) -> LaunchDescription:
+    """Start these nodes on one vehicle, and end them all if one ends. The rest are defaults."""
 
     def nodes(context: LaunchContext) -> list[Node]:
         given = context.launch_configurations
-        shared: dict[str, Any] = {
-            name: ParameterValue(given[name], value_type=str)
-            for name in ("vehicle", "params")
-            if given[name]
-        }
-        simulated_time = given["use_sim_time"].lower() == "true"
-        if simulated_time:
-            shared |= {"use_sim_time": True, "plant.publish_clock": "plant" in executables}
-        return [
-            Node(
-                package="pid_thrust",
-                executable=executable,
-                namespace=given["namespace"],
-                parameters=[shared],
-                output="screen",
-                on_exit=Shutdown(),
-            )
-            for executable in executables
-        ]
+        return _nodes(executables, given, given["namespace"], given["vehicle"], Shutdown())
 
-    return LaunchDescription(
-        [
-            DeclareLaunchArgument(
-                "vehicle", default_value=vehicle, description="A vehicle file, or a shipped name."
-            ),
-            DeclareLaunchArgument("namespace", default_value="", description="For a fleet."),
-            DeclareLaunchArgument(
-                "params", default_value="", description="A further parameter file, whose keys win."
-            ),
-            DeclareLaunchArgument(
-                "use_sim_time",
-                default_value="false",
-                choices=["true", "false", "True", "False"],
-                description="Take the time from /clock, which our plant then publishes.",
-            ),
-            OpaqueFunction(function=nodes),
-        ]
+    arguments = [
+        DeclareLaunchArgument(
+            "vehicle", default_value=vehicle, description="A vehicle file, or a shipped name."
+        ),
+        DeclareLaunchArgument("namespace", default_value="", description="For its topics."),
+        _flag("cautious", cautious, "Start with low limits on speed, tilt and thrust."),
+    ]
+    return LaunchDescription([*arguments, *_shared_arguments(), OpaqueFunction(function=nodes)])
+
+
+def launch_fleet() -> LaunchDescription:
+    """One vehicle's end leaves the others flying."""
+
+    def nodes(context: LaunchContext) -> list[Node]:
+        given, found = dict(context.launch_configurations), list[Node]()
+        executables = ["plant", "controller"] if _is_set(given["simulate"]) else ["controller"]
+        given["cautious"] = given["cautious"] or str("plant" not in executables)
+        for i, (namespace, file) in enumerate(members(given["vehicles"]).items()):
+            found += _nodes(executables, given, namespace, file, None, leads_clock=not i)
+        return found
+
+    arguments = [
+        DeclareLaunchArgument("vehicles", description="Such as `rov1=bluerov2,rov2=my_rov.yaml`."),
+        _flag("simulate", True, "Start a plant for each."),
+        DeclareLaunchArgument("cautious", default_value="", description="By default, if real."),
+    ]
+    return LaunchDescription([*arguments, *_shared_arguments(), OpaqueFunction(function=nodes)])
+
+
+def _nodes(
+    executables: Sequence[str],
+    given: Mapping[str, str],
+    namespace: str,
+    vehicle: str,
+    on_exit: Any,
+    leads_clock: bool = True,
+) -> list[Node]:
+    """The files are passed by name, so that they meet our loader and not ROS's stricter parser."""
+    files = {"vehicle": vehicle, "params": given["params"]}
+    shared: dict[str, Any] = {k: ParameterValue(v, value_type=str) for k, v in files.items() if v}
+    if _is_set(given["use_sim_time"]):
+        shared["use_sim_time"] = True
+        shared["plant.publish_clock"] = leads_clock and "plant" in executables
+    if _is_set(given["cautious"]):
+        shared["guidance.cautious"] = True
+    return [
+        Node(
+            package="pid_thrust",
+            executable=executable,
+            namespace=namespace,
+            parameters=[shared],
+            output="screen",
+            on_exit=on_exit,
+        )
+        for executable in executables
+    ]
+
+
+def _shared_arguments() -> list[DeclareLaunchArgument]:
+    return [
+        DeclareLaunchArgument(
+            "params", default_value="", description="A further parameter file, whose keys win."
+        ),
+        _flag("use_sim_time", False, "Take the time from /clock, which our plant then publishes."),
+    ]
+
+
+def _flag(name: str, default: bool, description: str) -> DeclareLaunchArgument:
+    choices = ["true", "false", "True", "False"]
+    return DeclareLaunchArgument(
+        name, default_value=str(default).lower(), choices=choices, description=description
     )
+
+
+def _is_set(word: str) -> bool:
+    return word.lower() == "true"

@@ -45,9 +45,9 @@ def fill_odometry(odometry: Odometry, state: State) -> None:
     fill(odometry.twist.twist.angular, state.angular_velocity)
 
 
-def wrench_about(center: Vector, message: WrenchMessage) -> tuple[Vector, Vector]:
+def wrench_about(center: Vector, force: Vector, torque: Vector) -> tuple[Vector, Vector]:
     """A topic's wrench, about the body frame's origin, as force and torque about `center`."""
-    force, torque = as_vector("force", xyz(message.force)), as_vector("torque", xyz(message.torque))
+    force, torque = as_vector("force", force), as_vector("torque", torque)
     return force, subtract(torque, cross(center, force))
 
 

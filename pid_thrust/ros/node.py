@@ -77,6 +77,13 @@ class BaseNode(Node):
         events = SubscriptionEventCallbacks(use_default_callbacks=qos is not STREAM)
         self.create_subscription(kind, topic, guarded, qos, event_callbacks=events)
 
+    def listen_either_way(self, kind: type, topic: str, callback: Callable[[Any], None]) -> None:
+        """For what must not be missed, whether its publisher is reliable or best-effort."""
+        events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        for policy in (ReliabilityPolicy.RELIABLE, ReliabilityPolicy.BEST_EFFORT):
+            qos = QoSProfile(depth=10, reliability=policy)
+            self.create_subscription(kind, topic, callback, qos, event_callbacks=events)
+
     def output(self, kind: type, topic: str) -> Publisher:
         """A publisher without rclpy's watch for mismatched QoS, which every wake-up would poll."""
         events = PublisherEventCallbacks(use_default_callbacks=False)

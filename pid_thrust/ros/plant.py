@@ -4,15 +4,14 @@ import sys
 from collections.abc import Sequence
 from math import inf
 
-from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Float64MultiArray
 
 from pid_thrust.plant.plant import Plant
-from pid_thrust.ros.frames import namespaced
-from pid_thrust.ros.messages import fill_odometry, stamp_of
+from pid_thrust.ros.messages import stamp_of
 from pid_thrust.ros.node import BaseNode, run
 from pid_thrust.ros.parameters import declare_vehicle, load_vehicle
+from pid_thrust.ros.plant_sensors import PlantSensors
 from pid_thrust.vehicle.dynamics import Dynamics
 
 _LONGEST_CATCH_UP = 1.0
@@ -30,10 +29,8 @@ class PlantNode(BaseNode):
         self._period, self._timeout = 1 / vehicle.odometry.rate, vehicle.commands.timeout
         self._commanded_at = -inf
         self._ros_time = 0
-        self._odometry = Odometry(child_frame_id=namespaced(self, "base_link"))
-        self._odometry.header.frame_id = "odom"
 
-        self._publisher = self.output(Odometry, "odom")
+        self._sensors = PlantSensors(self, vehicle)
         self.listen(Float64MultiArray, "thrusters/forces", self._on_forces)
         self.listen(
             Float64MultiArray, "thrusters/angles", lambda m: self._plant.command(angles=m.data)
@@ -62,9 +59,8 @@ class PlantNode(BaseNode):
         if self._plant.time - self._commanded_at > self._timeout:
             self._plant.command(self._idle)
         self._plant.step(dt)
-        self._odometry.header.stamp = stamp_of(now - round(self._plant.delay * 1e9))
-        fill_odometry(self._odometry, self._plant.odometry())
-        self._publisher.publish(self._odometry)
+        stamp = stamp_of(now - round(self._plant.delay * 1e9))
+        self._sensors.publish(stamp, dt, self._plant.odometry())
 
 
 def main() -> int:

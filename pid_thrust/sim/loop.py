@@ -32,7 +32,9 @@ class Craft:
         command = self.pilot.step(t, plant.odometry())
         self.recorder.add(t, plant.state, command.forces.tolist(), command.angles.tolist())
         self.recorder.note(t, "mode", self.pilot.mode)
+        self.recorder.note(t, "reason", self.pilot.reason)
         self.recorder.note(t, "lost", " ".join(self.pilot.lost))
+        self.recorder.note(t, "findings", "; ".join(self.pilot.findings))
         plant.command(command.forces, command.angles)
         plant.step(1 / self._rate)
         self._steps += 1

@@ -41,7 +41,10 @@ class Player(Craft):
         self.step()
 
     def _take(self, event: Event) -> None:
-        event.give(self.pilot)
+        try:
+            event.give(self.pilot)
+        except ValueError as error:
+            self.recorder.note(self.time, "refused", str(error))
         self._aims.take(event.at, event)
         if event.push:
             self._pushes.append((event.at + event.push.duration, event.push))

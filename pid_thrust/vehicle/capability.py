@@ -47,6 +47,8 @@ class Capability:
     forces: Envelope
     """The force that is left at rest, in every direction, with no torque."""
     nose: Nose | None = None
+    holds_heading: bool = True
+    """False if it can only damp its yaw rate, with what staying upright leaves."""
 
     @property
     def level_axes(self) -> list[int]:

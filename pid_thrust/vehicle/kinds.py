@@ -56,21 +56,27 @@ class Real:
 
 @dataclass(frozen=True)
 class Count:
+    at_least: int = 0
+
     def read(self, raw: Any) -> int:
         value = _number(raw)
-        if value < 0 or not value.is_integer():
+        if value < self.at_least or not value.is_integer():
             raise Refusal("not a count", f"give {self}")
         return int(value)
 
+    @property
+    def range(self) -> str:
+        return f"whole and at least {self.at_least}"
+
     def __str__(self) -> str:
-        return "a whole number at least 0"
+        return f"a whole number at least {self.at_least}"
 
 
 @dataclass(frozen=True)
 class Reals:
     lengths: tuple[int, ...] = (3,)
     """The lengths allowed; none stands for any."""
-    each: Real = Real()
+    each: Real | Count = Real()
 
     def read(self, raw: Any) -> tuple[float, ...]:
         if not isinstance(raw, list):
@@ -142,6 +148,8 @@ class Text:
     choices: tuple[str, ...] = ()
 
     def read(self, raw: Any) -> str:
+        if raw is False and "off" in self.choices:  # As ROS reads the word.
+            return "off"
         if not isinstance(raw, str):
             raise Refusal("not text", f"give {self}")
         if self.choices and raw not in self.choices:

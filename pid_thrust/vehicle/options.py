@@ -14,9 +14,29 @@ class OdometryOptions:
     delay: float = declare(Real(0.0, 5.0), "How old it is by then, in s.", 0.02)
     timeout: float = declare(
         POSITIVE,
-        "Thrust stops after this many s without sound odometry. The default grows to three "
-        "periods of slow odometry.",
+        "`failsafe.odometry` acts after this many s without sound odometry. The default grows to "
+        "three periods of slow odometry.",
         0.5,
+    )
+    source: str = declare(
+        Text(("odom", "imu")), "`imu` takes attitude from `imu` and depth from `pressure`.", "odom"
+    )
+    surface_pressure: float = declare(
+        NOT_NEGATIVE, "What `pressure` reads at a height of zero, in Pa.", 101_325.0, live=True
+    )
+    world: str = declare(Text(("enu", "ned")), "The convention of its world frame.", "enu")
+    body: str = declare(
+        Text(("flu", "frd")), "That of its body frame: forward-left-up or -right-down.", "flu"
+    )
+    twist: str = declare(Text(("body", "world")), "The frame that its twist is in.", "body")
+    max_position_deviation: float = declare(
+        POSITIVE,
+        "A position whose covariance says that it is less sure than this, in m, is not held.",
+        3.0,
+        live=True,
+    )
+    max_velocity_deviation: float = declare(
+        POSITIVE, "Likewise for a velocity, in m/s.", 1.0, live=True
     )
 
 
@@ -24,8 +44,22 @@ class OdometryOptions:
 class CommandOptions:
     timeout: float = declare(
         POSITIVE,
-        "A twist, a wrench, or thruster forces sent to the plant expire after this many s.",
+        "Sticks, a twist, a wrench, or forces sent to the plant expire after this many s.",
         0.5,
+    )
+    sources: tuple[str, ...] = declare(
+        Texts(),
+        "Who may give orders, highest priority first. The unnamed source comes last.",
+        ("pilot",),
+    )
+    timeouts: tuple[float, ...] = declare(
+        Reals((), POSITIVE), "One for each of `sources`, in place of `timeout`.", ()
+    )
+    smoothing: float = declare(
+        NOT_NEGATIVE,
+        "The time constant, in s, with which a target's position and attitude are smoothed.",
+        0.0,
+        live=True,
     )
 
 
@@ -81,6 +115,19 @@ class GuidanceOptions:
         Real(above=0.0, at_most=1.4),
         "The furthest that a vehicle tilts in order to move, in rad.",
         0.6,
+        live=True,
+    )
+    max_thrust: float = declare(
+        Real(above=0.0, at_most=1.0),
+        "The share of its limit that a thruster may be given. Enough to hover is always left.",
+        1.0,
+        live=True,
+    )
+    cautious: bool = declare(
+        Flag(),
+        "For a first run: at most 0.5 m/s, 0.5 rad/s, 0.25 rad of tilt and half thrust, until "
+        "those keys are set live or by a later file.",
+        False,
         live=True,
     )
 

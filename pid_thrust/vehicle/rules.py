@@ -12,7 +12,6 @@ from pid_thrust.vehicle import estimates
 from pid_thrust.vehicle.declaration import Parameter, declare
 from pid_thrust.vehicle.hardware import Environment
 from pid_thrust.vehicle.kinds import Texts, shown
-from pid_thrust.vehicle.options import OdometryOptions
 from pid_thrust.vehicle.sheet import Sheet
 
 MAX_THRUSTERS = 256
@@ -178,12 +177,3 @@ def _estimate_from_size(sheet: Sheet) -> None:
     values.setdefault("body.added_mass", estimates.ellipsoid_added_mass(displaced, size))
     if "body.linear_damping" not in values:
         values.setdefault("body.quadratic_damping", estimates.box_drag(density, size))
-
-
-def complete_options(sheet: Sheet) -> None:
-    values = sheet.values
-    period = 1 / values.get("odometry.rate", OdometryOptions.rate)
-    timeout = values.setdefault("odometry.timeout", max(OdometryOptions.timeout, 3 * period))
-    if timeout <= period:
-        problem = f"no longer than the {period:.3g} s between two messages"
-        sheet.refuse("odometry.timeout", problem, "raise it, or odometry.rate")

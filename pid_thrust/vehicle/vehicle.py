@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pid_thrust.errors import ConfigError, Fault
-from pid_thrust.vehicle import allocation_rules, rules
+from pid_thrust.vehicle import allocation_rules, option_rules, rules
 from pid_thrust.vehicle.curves.build import curves_of
 from pid_thrust.vehicle.curves.curve import Curve
 from pid_thrust.vehicle.curves.options import CurveOptions
@@ -30,6 +30,13 @@ from pid_thrust.vehicle.options import (
     OdometryOptions,
     PlantOptions,
 )
+from pid_thrust.vehicle.safety import (
+    FailsafeOptions,
+    Fence,
+    GroundOptions,
+    HealthOptions,
+    PilotingOptions,
+)
 from pid_thrust.vehicle.sheet import Sheet, Source, as_document
 from pid_thrust.vehicle.shipped import locate
 
@@ -44,6 +51,11 @@ class Vehicle:
     odometry: OdometryOptions = section(OdometryOptions)
     commands: CommandOptions = section(CommandOptions)
     guidance: GuidanceOptions = section(GuidanceOptions)
+    piloting: PilotingOptions = section(PilotingOptions)
+    ground: GroundOptions = section(GroundOptions)
+    failsafe: FailsafeOptions = section(FailsafeOptions)
+    fence: Fence = section(Fence)
+    health: HealthOptions = section(HealthOptions)
     gains: Gains = section(Gains)
     allocation: AllocationOptions = section(AllocationOptions)
     curve: CurveOptions | None = section(CurveOptions, optional=True)
@@ -74,7 +86,7 @@ class Vehicle:
         for name in names:
             rules.check_thruster(sheet, name)
         estimated = rules.complete_body(sheet)
-        rules.complete_options(sheet)
+        option_rules.complete_options(sheet)
         allocation_rules.check_allocation(sheet)
         sheet.finish()
         thrusters = [build(Thruster, sheet.values, f"thrusters.{n}.", name=n) for n in names]

@@ -13,18 +13,18 @@ from pid_thrust.ros.node import RELIABLE, STREAM
 from support.ros import odometry, pose, wrench
 from support.vehicles import BOAT_FILE
 
-HOVER = approx([2.064308 * 9.81 / 4] * 4)
+IDLE = approx([0.1 * 2.064308 * 9.81 / 4] * 4, rel=1e-3)
 
 
-def hovering(bench, *arguments, qos=RELIABLE, **parameters):
-    """An armed X500 that odometry holds still. Returns its process, forces and odometry timer."""
+def idling(bench, *arguments, qos=RELIABLE, **parameters):
+    """An armed X500 that odometry says is on the ground. Returns its process, forces and odometry timer."""
     process, forces = (
         bench.start("controller", *arguments, vehicle="x500", **parameters),
         bench.forces(),
     )
     timer = bench.stream("odom", odometry(), qos)
     bench.arm()
-    bench.until(lambda: forces and forces[-1] == HOVER)
+    bench.until(lambda: forces and forces[-1] == IDLE)
     return process, forces, timer
 
 
@@ -50,13 +50,13 @@ def test_it_starts_disarmed_and_arms_only_with_odometry(bench):
     bench.until(lambda: len(forces) > 30)
     assert not any(map(any, forces))
     bench.arm()
-    bench.until(lambda: forces[-1] == HOVER)
+    bench.until(lambda: forces[-1] == IDLE)
     assert bench.set_armed(False).success
     bench.until(lambda: not any(forces[-1]))
 
 
 def test_best_effort_odometry_then_none_then_reliable_odometry(bench):
-    _, forces, timer = hovering(bench, qos=STREAM)
+    _, forces, timer = idling(bench, qos=STREAM)
     reports = bench.record(DiagnosticArray, "/diagnostics")
     timer.cancel()
     bench.until(lambda: not any(forces[-1]))
@@ -65,18 +65,18 @@ def test_best_effort_odometry_then_none_then_reliable_odometry(bench):
         lambda: any(r.status[0].name == ours and "failsafe" in r.status[0].message for r in reports)
     )
     bench.stream("odom", odometry(), RELIABLE)
-    bench.until(lambda: forces[-1] == HOVER)
+    bench.until(lambda: forces[-1] == IDLE)
 
 
 def test_a_stalled_clock_does_not_keep_a_stale_command_alive(bench):
     bench.stream("/clock", Clock(clock=stamp_of(10**9)))
-    _, forces, timer = hovering(bench, use_sim_time=True)
+    _, forces, timer = idling(bench, use_sim_time=True)
     timer.cancel()
     bench.until(lambda: not any(forces[-1]), timeout=5)
 
 
 def test_odometry_that_repeats_one_stamp_is_stale(bench):
-    _, forces, timer = hovering(bench)
+    _, forces, timer = idling(bench)
     timer.cancel()
     frozen = odometry()
     frozen.header.stamp.sec = 7
@@ -86,7 +86,7 @@ def test_odometry_that_repeats_one_stamp_is_stale(bench):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_its_last_command_is_zero(bench, number):
-    process, forces, _ = hovering(bench)
+    process, forces, _ = idling(bench)
     process.send_signal(number)
     bench.until(lambda: process.poll() is not None)
     bench.wait(0.2)
@@ -94,7 +94,7 @@ def test_its_last_command_is_zero(bench, number):
 
 
 def test_bad_messages_are_dropped_with_a_warning_and_control_goes_on(bench):
-    _, forces, _ = hovering(bench)
+    _, forces, _ = idling(bench)
     forces.clear()
     bench.send("target/pose", pose([5, 5, 5], frame="utm"))
     twist = TwistStamped()
@@ -109,7 +109,7 @@ def test_bad_messages_are_dropped_with_a_warning_and_control_goes_on(bench):
         "orientation is",
     ):
         bench.until(lambda warning=warning: warning in bench.log)
-    assert forces and all(row == HOVER for row in forces)
+    assert forces and all(row == IDLE for row in forces)
 
 
 def test_wrenches_on_topics_are_about_the_origin_and_commands_expire(bench):
@@ -117,7 +117,7 @@ def test_wrenches_on_topics_are_about_the_origin_and_commands_expire(bench):
     bench.start("controller", "--params-file", bench.write("boat.yaml", text))
     forces, achieved = bench.forces(), bench.record(WrenchStamped, "wrench/achieved")
     left = bench.record(WrenchStamped, "thrusters/left/wrench")
-    bench.stream("odom", odometry(orientation=[0, 0, sin(0.5), cos(0.5)]))
+    bench.stream("odom", odometry(orientation=[0, 0, sin(0.5), cos(0.5)]), alive=True)
     bench.arm()
     for message in (
         wrench([20, 0, 0], frame="hull"),
@@ -141,12 +141,16 @@ def test_wrenches_on_topics_are_about_the_origin_and_commands_expire(bench):
 
 def test_gains_change_live_and_a_bad_value_is_refused_with_its_reason(bench):
     plain = "gains.velocity.z: {kp: 1, ki: 0, kd: 0}\ngains.position.z.kp: 1"
-    _, forces, timer = hovering(bench, params=bench.write("gains.yaml", plain))
-    timer.cancel()
-    bench.stream("odom", odometry(position=[0, 0, -0.1]))
-    bench.until(lambda: sum(forces[-1]) == approx(2.064308 * 9.91))
+    bench.start("controller", vehicle="bluerov2_heavy", params=bench.write("gains.yaml", plain))
+    forces, state = bench.forces(), odometry()
+    bench.stream("odom", state, alive=True)
+    bench.arm()
+    bench.until(lambda: forces and any(forces[-1]))
+    state.pose.pose.position.z = -0.1
+    mass = 13.5 + 18.6863
+    bench.until(lambda: sum(forces[-1]) == approx(-0.981 - 0.1 * mass, rel=1e-3))
     assert bench.set("controller", "gains.position.z.kp", 2).successful
-    bench.until(lambda: sum(forces[-1]) == approx(2.064308 * 10.01))
+    bench.until(lambda: sum(forces[-1]) == approx(-0.981 - 0.2 * mass, rel=1e-3))
     for name, value, reason in [
         ("gains.position.z.kp", nan, "not finite"),
         ("gains.position.z.kp", -1.0, "at least 0"),

@@ -4,6 +4,7 @@ import secrets
 import subprocess
 import time
 
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, WrenchStamped
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import GetParameters, SetParameters
@@ -50,11 +51,11 @@ class Bench(Node):
         self.spinner = SingleThreadedExecutor()
         self.spinner.add_node(self)
 
-    def start(self, node, *arguments, **parameters):
+    def start(self, node, *arguments, under="", stdin=None, **parameters):
         pairs = [word for key, value in parameters.items() for word in ("-p", f"{key}:={value}")]
         with (self.folder / "nodes.log").open("a") as log:
-            command = node_command(node, self.get_namespace(), *map(str, arguments), *pairs)
-            self.processes.append(subprocess.Popen(command, stdout=log, stderr=log))
+            command = node_command(node, self.get_namespace() + under, *map(str, arguments), *pairs)
+            self.processes.append(subprocess.Popen(command, stdin=stdin, stdout=log, stderr=log))
         return self.processes[-1]
 
     def write(self, name, text):
@@ -77,10 +78,19 @@ class Bench(Node):
         self.create_subscription(Float64MultiArray, "thrusters/forces", keep, QoSProfile(depth=100))
         return rows
 
-    def stream(self, topic, message, qos=RELIABLE, period=0.01):
-        """Keep publishing a message, which can be changed meanwhile. Returns the timer."""
+    def stream(self, topic, message, qos=RELIABLE, period=0.01, alive=False):
+        """Keep publishing a message, which can be changed meanwhile. Returns the timer.
+
+        Odometry that is `alive` changes a little each time, and so is not taken for frozen.
+        """
         publisher = self.create_publisher(type(message), topic, qos)
-        return self.create_timer(period, lambda: publisher.publish(message))
+
+        def publish():
+            if alive:
+                message.pose.pose.position.y += 1e-12
+            publisher.publish(message)
+
+        return self.create_timer(period, publish)
 
     def send(self, topic, message):
         publisher = self.create_publisher(type(message), topic, RELIABLE)
@@ -106,6 +116,19 @@ class Bench(Node):
             if future.done():
                 return future.result()
         raise AssertionError(f"{name} did not answer; the nodes said:\n{self.log}")
+
+    def status(self, under=""):
+        """A function that gives the controller's latest diagnostics, its message among them."""
+        latest, name = {}, f"{self.get_namespace()}{under}/controller"
+
+        def keep(array):
+            if (status := array.status[0]).name == name:
+                latest.update(
+                    {pair.key: pair.value for pair in status.values}, message=status.message
+                )
+
+        self.create_subscription(DiagnosticArray, "/diagnostics", keep, QoSProfile(depth=100))
+        return lambda key="message": latest.get(key, "")
 
     def set_armed(self, armed):
         return self.call(SetBool, "arm", SetBool.Request(data=armed))

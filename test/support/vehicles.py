@@ -113,3 +113,14 @@ def ship(forward=600.0, backward=200.0, sideways=200.0, planar=False, lag=0.1):
 def settled(path, target, near=0.05):
     """When a path at 100 Hz was near the target for good."""
     return 0.01 * (np.flatnonzero(np.linalg.norm(path - target, axis=1) > near)[-1] + 1)
+
+
+REAL = {"plant": {"model_error": 0.1, "position_noise": 1e-3, "velocity_noise": 1e-3}}
+"""Conditions for a plant: heavier than its file, and noisy."""
+
+
+def flying(name, *overlays, truth=()):
+    """A loop that has held its place long enough to have learnt its trim."""
+    loop = Loop(Vehicle.load(name, *overlays), REAL, *truth)
+    loop.run(4)
+    return loop

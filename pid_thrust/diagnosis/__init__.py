@@ -1,0 +1,1 @@
+"""Telling from the motion what the thrusters really do."""

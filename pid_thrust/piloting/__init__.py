@@ -1,0 +1,1 @@
+"""From a gamepad or a keyboard to sticks and requests."""

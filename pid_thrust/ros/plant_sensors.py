@@ -1,0 +1,60 @@
+"""The plant's sensors on their topics, in the conventions that the vehicle file declares."""
+
+from builtin_interfaces.msg import Time
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import FluidPressure, Imu
+
+from pid_thrust.geometry import UP, ZERO, add_scaled, apply, apply_transposed, scale, subtract
+from pid_thrust.ros.frames import namespaced
+from pid_thrust.ros.messages import fill, fill_odometry
+from pid_thrust.ros.node import BaseNode
+from pid_thrust.sensing.conventions import Conventions
+from pid_thrust.signals import Motion, State
+from pid_thrust.vehicle.vehicle import Vehicle
+
+
+class PlantSensors:
+    """`odom` is always there; with `odometry.source: imu` it is only to be looked at."""
+
+    def __init__(self, node: BaseNode, vehicle: Vehicle) -> None:
+        self._vehicle, self._conventions = vehicle, Conventions.of(vehicle.odometry)
+        body = namespaced(node, "base_link" + "_frd" * self._conventions.frd)
+        self._odometry = Odometry(child_frame_id=body)
+        self._odometry.header.frame_id = "odom" + "_ned" * self._conventions.ned
+        self._publisher, self._velocity = node.output(Odometry, "odom"), ZERO
+        if vehicle.odometry.source == "imu":
+            self._imu, self._pressure = (
+                node.output(Imu, "imu"),
+                node.output(FluidPressure, "pressure"),
+            )
+
+    def publish(self, stamp: Time, dt: float, state: State) -> None:
+        self._odometry.header.stamp = stamp
+        fill_odometry(self._odometry, self._conventions.write(state))
+        self._publisher.publish(self._odometry)
+        if self._vehicle.odometry.source == "imu":
+            whole = State(
+                state.position, state.orientation, state.linear_velocity, state.angular_velocity
+            )
+            self._publish_inertial(stamp, dt, Motion.of(whole))
+
+    def _publish_inertial(self, stamp: Time, dt: float, motion: Motion) -> None:
+        environment, conventions = self._vehicle.environment, self._conventions
+        before, self._velocity = (
+            self._velocity,
+            apply(motion.rotation_world_body, motion.velocity_body),
+        )
+        felt = add_scaled(scale(subtract(self._velocity, before), 1 / dt), UP, environment.gravity)
+        imu, pressure = Imu(), FluidPressure()
+        for message in (imu, pressure):
+            message.header.stamp, message.header.frame_id = stamp, self._odometry.child_frame_id
+        fill(imu.orientation, conventions.attitude(motion.orientation))
+        fill(imu.angular_velocity, conventions.body(motion.rate_body))
+        fill(
+            imu.linear_acceleration,
+            conventions.body(apply_transposed(motion.rotation_world_body, felt)),
+        )
+        weight = environment.fluid_density * environment.gravity * motion.position[2]
+        pressure.fluid_pressure = self._vehicle.odometry.surface_pressure - weight
+        self._pressure.publish(pressure)
+        self._imu.publish(imu)

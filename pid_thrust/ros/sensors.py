@@ -1,0 +1,107 @@
+"""The controller's state: from `odom`, or from `imu` and `pressure`."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from math import inf
+
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import FluidPressure, Imu
+from std_msgs.msg import Header
+
+from pid_thrust.autopilot import Autopilot
+from pid_thrust.geometry import ZERO, rotate
+from pid_thrust.modes.cadence import Cadence
+from pid_thrust.ros.frames import Frames
+from pid_thrust.ros.messages import seconds, xyz, xyzw
+from pid_thrust.ros.node import BaseNode
+from pid_thrust.sensing.certainty import Certainty
+from pid_thrust.sensing.depth import DepthFilter
+from pid_thrust.signals import State, as_number, as_quaternion, as_vector
+
+
+class Sensors:
+    def __init__(
+        self, node: BaseNode, pilot: Autopilot, frames: Frames, step: Callable[[State], None]
+    ) -> None:
+        self._node, self._pilot, self._frames, self._step = node, pilot, frames, step
+        options = pilot.vehicle.odometry
+        self.cadence, self.heard = Cadence(options), -inf
+        self.state = State()
+        """The last that was used."""
+        self._stamp, self._far_behind = 0.0, False
+        self._position, self._velocity = Certainty(), Certainty()
+        self._depth = DepthFilter(max(options.timeout, 1.0))
+        if options.source == "imu":
+            node.listen(Imu, "imu", self._on_imu)
+            node.listen(FluidPressure, "pressure", self._on_pressure)
+        else:
+            node.listen(Odometry, "odom", self._on_odometry)
+
+    def _on_odometry(self, message: Odometry) -> None:
+        options, pose, twist = self._pilot.vehicle.odometry, message.pose, message.twist
+        state = State(
+            xyz(pose.pose.position),
+            xyzw(pose.pose.orientation),
+            xyz(twist.twist.linear),
+            xyz(twist.twist.angular),
+            self._position.known(pose.covariance[:15:7].tolist(), options.max_position_deviation),
+            self._velocity.known(twist.covariance[:15:7].tolist(), options.max_velocity_deviation),
+        )
+        names = message.header.frame_id, message.child_frame_id
+        self._take(message.header, names, self._frames.conventions.read(state))
+
+    def _on_imu(self, message: Imu) -> None:
+        if message.orientation_covariance[0] < 0.0:
+            raise ValueError("it has no orientation; run it through a filter such as Madgwick's")
+        conventions, gravity = self._frames.conventions, self._pilot.vehicle.environment.gravity
+        attitude = conventions.attitude(as_quaternion("orientation", xyzw(message.orientation)))
+        felt = conventions.body(as_vector("linear_acceleration", xyz(message.linear_acceleration)))
+        has_accelerometer = any(felt) and not message.linear_acceleration_covariance[0] < 0.0
+        upward = rotate(attitude, felt)[2] - gravity if has_accelerometer else None
+        height = self._depth.predict(self._node.now(), upward)
+        state = State(
+            (0.0, 0.0, height or 0.0),
+            attitude,
+            ZERO,
+            conventions.body(xyz(message.angular_velocity)),
+        )
+        known = (False, False, height is not None)
+        state = replace(state, position_known=known, velocity_known=(False,) * 3)
+        self._take(message.header, ("odom", ""), state)
+
+    def _on_pressure(self, message: FluidPressure) -> None:
+        vehicle, pressure = self._pilot.vehicle, as_number("pressure", message.fluid_pressure)
+        per_metre = vehicle.environment.fluid_density * vehicle.environment.gravity
+        surface = vehicle.odometry.surface_pressure
+        if not per_metre:
+            raise ValueError("there is no depth without gravity and a fluid; see `environment`")
+        if pressure < 0.5 * surface:
+            remedy = "send Pa, and set odometry.surface_pressure to 0 for a gauge"
+            raise ValueError(f"it reads {pressure:g}, under half that of the surface; {remedy}")
+        self._depth.correct(self._node.now(), (surface - pressure) / per_metre)
+
+    def _take(self, header: Header, names: tuple[str, str], state: State) -> None:
+        node, pilot, stamp = self._node, self._pilot, seconds(header.stamp)
+        if stamp and stamp <= self._stamp:
+            # Two in a row from long before are a clock that restarted.
+            before, self._far_behind = self._far_behind, self._stamp - stamp > node.patience
+            if not (before and self._far_behind):
+                raise ValueError("its stamp is no later than the last one's")
+            pilot.restart_clock()
+        if self._frames.differ(*names):
+            if time.monotonic() - self.heard < node.patience:
+                raise ValueError(f"it is in the frame {names[0]!r}, after {self._frames.world!r}")
+            pilot.forget_goal()
+        self._step(state)
+        if pilot.dropped:
+            raise ValueError(pilot.dropped)
+        self._stamp, self._far_behind, self.heard, self.state = (
+            stamp,
+            False,
+            time.monotonic(),
+            state,
+        )
+        self._frames.learn(*names)
+        age = node.get_clock().now().nanoseconds * 1e-9 - stamp if stamp else None
+        self.cadence.heard(node.now(), age)

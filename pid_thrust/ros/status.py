@@ -1,0 +1,95 @@
+"""What the controller says of itself: progress, refusals, its log and `/diagnostics`."""
+
+import time
+from math import inf
+
+import numpy as np
+from std_msgs.msg import Bool, Float64, String
+
+from pid_thrust.autopilot import Autopilot, Command
+from pid_thrust.modes.helm import FAILSAFE
+from pid_thrust.ros import diagnostics
+from pid_thrust.ros.battery import Battery
+from pid_thrust.ros.node import BaseNode
+from pid_thrust.ros.sensors import Sensors
+
+
+class Status:
+    def __init__(
+        self, node: BaseNode, pilot: Autopilot, sensors: Sensors, battery: Battery
+    ) -> None:
+        self._node, self._pilot, self._sensors, self._battery = node, pilot, sensors, battery
+        self._diagnostics = diagnostics.Diagnostics(node)
+        self._progress, self._arrived = (
+            node.output(Float64, "progress"),
+            node.output(Bool, "arrived"),
+        )
+        refused = node.output(String, "refused")
+        node.on_dropped = lambda reason: refused.publish(String(data=reason))
+        self._summary = ""
+        self._steps: list[tuple[float, float, Command]] = []
+        self._least = 1e-3 * max(thruster.strength for thruster in pilot.vehicle.thrusters)
+
+    def stepped(self, start: float, command: Command) -> None:
+        self._steps.append((start, time.perf_counter(), command))
+        if not command.optimal:
+            self._node.warn("fallback", "the allocator found no optimum; sent its bounded fallback")
+
+    def report(self) -> None:
+        node, pilot = self._node, self._pilot
+        if self._progress.get_subscription_count() or self._arrived.get_subscription_count():
+            progress = pilot.progress
+            self._progress.publish(Float64(data=progress.done))
+            self._arrived.publish(Bool(data=progress.arrived))
+        summary = f"{pilot.mode}: {pilot.reason}" if pilot.reason else pilot.mode
+        if summary != self._summary:
+            self._summary = summary
+            node.get_logger().info(summary)
+        complaints = self._complaints()
+        for subject, complaint in complaints.items():
+            node.warn(subject, complaint, every=60.0)
+        level = diagnostics.WARN if complaints else diagnostics.OK
+        message = "; ".join([summary, *complaints.values()])
+        self._diagnostics.report(
+            diagnostics.ERROR if pilot.mode == FAILSAFE else level, message, self._values
+        )
+
+    def _complaints(self) -> dict[str, str]:
+        """By a subject that stays the same while their figures change."""
+        pilot, state = self._pilot, self._sensors.state
+        texts = [*pilot.findings]
+        if lost := " ".join(pilot.lost):
+            texts.append(f"it has lost {lost}")
+        expected = "z" if pilot.vehicle.odometry.source == "imu" else "xyz"
+        pairs = zip("xyz", state.position_known, strict=True)
+        if unsure := [axis for axis, known in pairs if axis in expected and not known]:
+            texts.append(f"its position is not known, and not held, in {' and '.join(unsure)}")
+        cadence = {text.partition(", ")[2]: text for text in self._sensors.cadence.complaints}
+        return cadence | {text: text for text in texts}
+
+    def _values(self) -> dict[str, object]:
+        pilot, cadence, steps, self._steps = self._pilot, self._sensors.cadence, self._steps, []
+        values: dict[str, object] = {
+            "mode": pilot.mode,
+            "source": pilot.commander or "unnamed",
+            "order age": pilot.order_age,
+            "odometry age": time.monotonic() - self._sensors.heard,
+            "odometry rate": cadence.rate,
+            "odometry delay": cadence.delay,
+            "battery age": self._node.now() - self._battery.heard,
+            "step time": None,
+            "longest step time": None,
+            "longest gap": None,
+            "saturation": None,
+        }
+        if steps:
+            starts, ends, commands = zip(*steps, strict=True)
+            times = np.subtract(ends, starts)
+            short = np.abs([command.requested - command.achieved for command in commands])
+            values["step time"], values["longest step time"] = np.median(times), times.max()
+            values["longest gap"] = np.diff(starts).max(initial=0.0)
+            values["saturation"] = np.mean(
+                short[:, pilot.driven_axes].max(axis=1, initial=0.0) > self._least
+            )
+        values |= {f"health of {name}": share for name, share in pilot.health.items()}
+        return {key: None if value == inf else value for key, value in values.items()}

@@ -1,0 +1,1 @@
+"""From what sensors report to a `State` in our conventions."""

@@ -1,0 +1,157 @@
+import numpy as np
+import pytest
+from false_alarms import ordeal
+from pytest import approx
+
+from pid_thrust import Vehicle
+from support.generated import description
+from support.vehicles import REAL, SPACE, Loop, flying
+
+CURRENT = {"plant.current": [0.12, 0.16, 0.0]}
+HEAVY = Vehicle.load("bluerov2_heavy").thruster_names
+
+
+@pytest.mark.parametrize("when", [0.0, 1.0])
+@pytest.mark.parametrize("name", HEAVY)
+def test_a_dead_thruster_is_named_within_3_s_and_the_target_is_reached(name, when):
+    loop, target = flying("bluerov2_heavy", truth=[CURRENT]), [4, 0.5, -3]
+    loop.pilot.set_target(position=target, yaw=0.3)
+    loop.run(when)
+    loop.plant.set_health(name, 0.0)
+    while abs(loop.command.forces[HEAVY.index(name)]) < 5:  # Until the manoeuvre uses it.
+        loop.run(0.01)
+    loop.run(3)
+    assert loop.pilot.findings == [f"{name} has failed"]
+    assert loop.run(14)[-1] == approx(target, abs=0.02)
+    assert loop.pilot.health == dict.fromkeys(HEAVY, 1.0) | {name: 0.0}
+
+
+@pytest.mark.parametrize("name", Vehicle.load("firefly").thruster_names)
+def test_the_firefly_keeps_its_place_on_five_rotors(name):
+    loop, rates = flying("firefly"), []
+    loop.plant.set_health(name, 0.0)
+    path = loop.run(12, lambda: rates.append(loop.plant.state.angular_velocity[2]))
+    assert np.linalg.norm(path, axis=1).max() < 0.5 and np.abs(rates).max() < 0.5
+    assert (loop.pilot.health[name], loop.pilot.lost) == (0.0, ["-tz", "+tz"])
+
+
+def test_on_five_rotors_it_still_damps_the_spin_that_its_rotors_can_oppose():
+    loop = flying("firefly")
+    for side in (loop.pilot, loop.plant):
+        side.set_health("left", 0.0)  # Its opposite, `right`, can then only turn it clockwise.
+    loop.plant.push(torque=[0, 0, 0.2])
+    loop.run(0.7)
+    loop.plant.push()
+    assert loop.plant.state.angular_velocity[2] > 0.3
+    assert np.abs(loop.run(5)).max() < 0.2 and abs(loop.plant.state.angular_velocity[2]) < 0.1
+
+
+def test_a_weak_thruster_is_measured_and_can_be_restored():
+    loop = flying("firefly")
+    loop.plant.set_health("left", 0.5)
+    loop.run(2)
+    assert loop.pilot.health["left"] == approx(0.5, abs=0.1)
+    loop.plant.set_health("left", 1.0)
+    loop.pilot.tune({"thrusters.left.health": 1.0})
+    loop.run(3)
+    assert (loop.pilot.health["left"], loop.pilot.findings) == (1.0, [])
+
+
+@pytest.mark.parametrize(
+    ("detection", "finding", "health"),
+    [("report", "one of t0 and t1 has failed, but they cannot be told apart", 1), ("act", "t1 has failed", 0)],
+)  # fmt: skip
+def test_two_thrusters_in_line_are_told_apart_only_by_a_waggle(detection, finding, health):
+    rows = [
+        ([x, y, 0], [1, 0, 0], -40, 40, 0, 0.1) for x, y in ((0.3, 0.5), (-0.3, 0.5), (0, -0.5))
+    ]
+    body = {
+        "mass": 20,
+        "inertia": [1, 2, 3],
+        "planar": True,
+        "linear_damping": [30, 90, 0, 0, 0, 5],
+    }
+    loop = Loop(Vehicle.load(description(body, SPACE, rows), {"health.detection": detection}), REAL)
+    loop.run(3, lambda: loop.pilot.set_twist([0.8, 0, 0], [0, 0, 0]))
+    loop.plant.set_health("t1", 0.0)
+    loop.run(5, lambda: loop.pilot.set_twist([0.8, 0, 0], [0, 0, 0]))
+    assert loop.pilot.findings == [finding]
+    assert loop.pilot.health == {"t0": 1, "t1": health, "t2": 1}
+
+
+def test_where_the_model_has_not_been_explaining_the_motion_it_only_reports():
+    loop = flying("bluerov2_heavy", truth=[{"body.inertia": [0.26, 2.0, 0.37]}])
+    for pitch in (0.3, -0.3, 0.3, 0.0):
+        loop.pilot.set_target(orientation=[0, np.sin(pitch), 0, np.cos(pitch)])
+        loop.run(3)
+    loop.pilot.set_target(position=[8, 0, 0])
+    loop.run(2)
+    loop.plant.set_health("front_left", 0.0)
+    loop.run(4)
+    assert loop.pilot.findings == [
+        "front_left seems to have failed, but the model has not been explaining the motion"
+    ]
+    assert loop.pilot.health["front_left"] == 1.0
+
+
+@pytest.mark.parametrize(
+    ("detection", "findings"), [("report", ["left may have failed"]), ("off", [])]
+)
+def test_it_can_be_told_only_to_report_or_not_to_look(detection, findings):
+    loop = flying("firefly", {"health.detection": detection})
+    loop.plant.set_health("left", 0.0)
+    loop.run(3)
+    assert (loop.pilot.findings, loop.pilot.health["left"]) == (findings, 1.0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["bluerov2", "bluerov2_heavy", "x500", "firefly", "otter"])
+def test_pushes_a_tether_the_floor_and_saturation_raise_no_alarm(name):
+    result = ordeal(name, 120.0, seed=2)
+    assert result.findings == set() and result.saturated > 0.0
+
+
+def bench_test(truth, name="bluerov2_heavy"):
+    loop, running = Loop(name, REAL, truth), []
+    loop.pilot.disarm()
+    assert loop.pilot.set_mode("thruster_test").accepted
+    loop.run(0.01)
+    while loop.pilot.mode == "thruster_test":
+        running.append(loop.command.forces)
+        loop.run(0.01)
+    return loop, np.array(running)
+
+
+def test_the_bench_test_runs_one_at_a_time_at_low_power_and_passes_a_sound_vehicle():
+    loop, forces = bench_test({})
+    assert (forces != 0).sum(axis=1).max() == 1 and forces.max(axis=0) == approx([5.144] * 8)
+    assert (loop.pilot.mode, loop.pilot.reason) == ("disarmed", "the thruster test found no faults")
+
+
+def test_in_water_it_finds_reversed_swapped_and_dead_thrusters():
+    file = {t.name: t for t in Vehicle.load("bluerov2_heavy").thrusters}
+    like = lambda name: {"position": file[name].position, "direction": file[name].direction}  # noqa: E731
+    wrong = {
+        "front_right": like("vertical_rear_left"),
+        "vertical_rear_left": like("front_right"),
+        "rear_left": {"direction": np.negative(file["rear_left"].direction)},
+        "front_left": {"health": 0.0},
+    }
+    loop, _ = bench_test({"thrusters": wrong})
+    assert [finding.partition(";")[0] for finding in loop.pilot.findings] == [
+        "front_right moved the vehicle like vertical_rear_left",
+        "front_left did not move the vehicle",
+        "rear_left is reversed",
+        "vertical_rear_left moved the vehicle like front_right",
+    ]
+
+
+def test_the_bench_test_needs_it_disarmed_and_a_stick_ends_it():
+    loop = flying("bluerov2")
+    assert not loop.pilot.set_mode("thruster_test").accepted
+    loop.pilot.disarm()
+    loop.pilot.set_mode("thruster_test")
+    loop.run(2.5)
+    assert loop.pilot.reason == "1 of 6: front_right should push it backward and right"
+    loop.run(0.01, lambda: loop.pilot.set_sticks([0.2, 0, 0, 0, 0, 0]))
+    assert loop.pilot.mode == "disarmed" and not loop.command.forces.any()

@@ -1,0 +1,126 @@
+"""Commands, faults, NaN, huge values and disordered time, in any order."""
+
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+
+from pid_thrust import Autopilot, Plant, State, Vehicle
+from support.vehicles import limits
+
+small = st.floats(-2, 2)
+numbers = st.one_of(small, small, st.floats(-1e11, 1e11), st.floats())
+vectors = st.tuples(small, small, small) | st.tuples(numbers, numbers, numbers)
+quaternions = st.tuples(*[st.floats(-1, 1)] * 4)
+flags = st.tuples(*[st.booleans()] * 3)
+states = st.builds(State, vectors, quaternions, vectors, vectors)
+partial_states = st.builds(State, vectors, quaternions, vectors, vectors, flags, flags)
+reactions = st.sampled_from(["zero", "hold", "surface", "descend"])
+ORDERS = {
+    "set_twist": st.tuples(vectors, vectors),
+    "set_wrench": st.tuples(vectors, vectors),
+    "set_sticks": st.tuples(st.tuples(*[numbers] * 6)),
+    "set_subject": st.tuples(vectors, st.none() | vectors),
+    "set_mode": st.tuples(st.sampled_from(["manual", "assisted", "autonomous", "thruster_test"])),
+    "follow": st.tuples(vectors),
+    "circle": st.tuples(numbers, numbers),
+    "face": st.tuples(vectors | st.sampled_from(["subject", "ahead"])),
+    "follow_path": st.tuples(st.lists(vectors, max_size=3)),
+    "track": st.tuples(st.tuples(numbers, numbers), st.tuples(vectors, vectors)),
+    **{name: st.just(()) for name in ("hold", "land", "release")},
+}
+EVENTS = {
+    "emergency_stop": st.tuples(st.booleans()),
+    "set_kill_switch": st.tuples(st.booleans()),
+    "set_battery": st.tuples(numbers, numbers),
+    **{name: st.just(()) for name in ("arm", "disarm", "restart_clock", "forget_goal")},
+}
+OPTIONS = {
+    **{f"failsafe.{cause}": reactions for cause in ("odometry", "jump", "source", "fence", "stop")},
+    **{f"piloting.levels.{axis}": st.sampled_from(["off", "wrench", "velocity"]) for axis in ("x", "z", "roll", "yaw")},
+    "fence.radius": st.floats(0.01, 5),
+    "guidance.max_thrust": st.floats(0.01, 1),
+    "commands.smoothing": st.floats(0, 1),
+}  # fmt: skip
+
+
+def one_of(table):
+    return st.one_of(*(st.tuples(st.just(name), values) for name, values in table.items()))
+
+
+load = cache(lambda name: Vehicle.load(name, {"plant.floor": -0.2}))
+
+
+class Whatever(RuleBasedStateMachine):
+    def __init__(self, name):
+        super().__init__()
+        self.pilot, self.plant, self.t = Autopilot(load(name)), Plant(load(name)), 0.0
+
+    def step(self, t, state):
+        command = self.pilot.step(t, state)
+        low, high = limits(self.pilot.vehicle)
+        assert (low <= command.forces).all() and (command.forces <= high).all()
+        assert np.isfinite([*command.angles, self.pilot.progress.done]).all()
+        assert self.pilot.mode != "disarmed" or not command.forces.any()
+        return command
+
+    @initialize()
+    def arm(self):
+        self.pilot.arm()
+        self.fly(10)
+
+    @rule(steps=st.integers(1, 70))
+    def fly(self, steps):
+        for _ in range(steps):
+            self.t += 0.01
+            command = self.step(self.t, self.plant.odometry())
+            self.plant.command(command.forces, command.angles)
+            self.plant.step(0.01)
+
+    @rule(
+        state=st.none() | states | partial_states,
+        dt=st.sampled_from([0, 1e-300, 0.01, 0.4, -0.01]) | numbers,
+        times=st.integers(1, 5),
+    )
+    def be_fed(self, state, dt, times):  # fmt: skip
+        for _ in range(times):
+            self.step(self.t + dt, state)
+            self.t += dt if abs(dt) < 1e6 else 0.0
+
+    @rule(order=one_of(ORDERS), source=st.sampled_from(["", "pilot"]))
+    def be_ordered(self, order, source):
+        with suppress(ValueError):
+            getattr(self.pilot.source(source), order[0])(*order[1])
+        self.fly(3)
+
+    @rule(position=st.none() | vectors, velocity=st.none() | vectors, yaw=st.none() | numbers)
+    def be_aimed(self, **target):
+        with suppress(ValueError):
+            self.pilot.set_target(**target)
+        self.fly(3)
+
+    @rule(event=one_of(EVENTS))
+    def suffer(self, event):
+        with suppress(ValueError):
+            getattr(self.pilot, event[0])(*event[1])
+
+    @rule(option=one_of(OPTIONS))
+    def be_tuned(self, option):
+        self.pilot.tune(dict([option]))
+
+    @rule(index=st.integers(0, 11), health=st.sampled_from([0.0, 0.0, 1e-9, 0.5, 1.0]))
+    def lose(self, index, health):
+        names = self.pilot.vehicle.thruster_names
+        self.pilot.set_health(names[index % len(names)], health)
+
+
+@pytest.mark.parametrize(
+    "name", ["bluerov2", "x500", "firefly", "otter", "astrobee", "milliampere"]
+)
+def test_step_never_raises_forces_keep_their_limits_and_disarmed_means_zero(name):
+    effort = settings(max_examples=12, stateful_step_count=30)
+    run_state_machine_as_test(lambda: Whatever(name), settings=effort)
