@@ -1,55 +1,68 @@
 """A whole `Autopilot.step` beside a cvxpy re-solve, and the simulator beside real time."""
 
-from itertools import count
 from time import perf_counter
 
 import numpy as np
 import peers
-from common import print_setting, print_table, rounded, time_together
+from common import print_setting, print_table, rounded
 
-from pid_thrust import Autopilot, State, Vehicle
+from pid_thrust import Autopilot, Plant, State, Vehicle
 from pid_thrust.geometry import UP, about
 from pid_thrust.sim.flight import Target
 from pid_thrust.sim.loop import fly, hold
+from pid_thrust.vehicle.shipped import shipped_vehicles
 
 _TARGET = Target((6.0, 4.0, -2.0), about(UP, 2.0))
-_DURATION = 20.0
+_STEPS, _TURN = 6000, 200
+_TRUTH = {"plant": {"model_error": 0.1, "position_noise": 1e-3, "velocity_noise": 1e-3}}
+
+
+def started(vehicle: Vehicle) -> Autopilot:
+    pilot = Autopilot(vehicle)
+    pilot.arm()
+    pilot.set_target(position=_TARGET.position, orientation=_TARGET.orientation)
+    return pilot
+
+
+def recorded(vehicle: Vehicle) -> list[State]:
+    pilot, plant, states = started(vehicle), Plant(vehicle), []
+    for tick in range(_STEPS):
+        states.append(plant.odometry())
+        command = pilot.step(tick / 100, states[-1])
+        plant.command(command.forces, command.angles)
+        plant.step(0.01)
+    return states
 
 
 def row(name: str) -> list[str]:
-    """The steps replay a noisy flight, most of it a move, to and fro."""
-    vehicle = Vehicle.load(name, {"plant": {"position_noise": 1e-3, "velocity_noise": 1e-3}})
+    """A second autopilot replays a flight exactly, in turns with cvxpy."""
+    vehicle = Vehicle.load(name, _TRUTH)
+    states, pilot, resolve = recorded(vehicle), started(vehicle), peers.cvxpy_resolve(vehicle)
+    ours, theirs, arrived = [], [], []
+    for tick, state in enumerate(states):
+        start = perf_counter()
+        command = pilot.step(tick / 100, state)
+        ours.append(perf_counter() - start)
+        arrived.append(pilot.progress.arrived)
+        for _ in range(10 * (tick % _TURN == 0)):
+            start = perf_counter()
+            resolve(command.requested)
+            theirs.append(perf_counter() - start)
+    times, peer, held = 1e6 * np.array(ours), 1e6 * np.median(theirs), np.array(arrived)
     start = perf_counter()
-    flight = fly(vehicle, hold(_TARGET, _DURATION))
-    speed = _DURATION / (perf_counter() - start)
-    states = [State(r[1:4], r[4:8], r[8:11], r[11:14]) for r in flight.states]
-    pilot, ticks = Autopilot(vehicle), count()
-    pilot.arm()
-
-    def step(state: State) -> None:
-        if (tick := next(ticks)) % len(states) == 0:
-            goal = states[0 if tick // len(states) % 2 else -1]
-            pilot.set_target(position=goal.position, orientation=goal.orientation)
-        pilot.step(tick / 100, state)
-
-    wrenches = list(flight.forces @ peers.layout_of(vehicle)[0].T)
-    times = time_together(
-        {
-            "ours": (step, states),
-            "cvxpy": (peers.cvxpy_resolve(vehicle), wrenches),
-        }
-    )
-    p50, p99 = np.percentile(times["ours"], [50, 99])
+    fly(vehicle, hold(_TARGET, 30.0))
+    speed = 30.0 / (perf_counter() - start)
+    ratios = [np.median(times[~held]), np.median(times[held]), times.mean()]
     return [
         name,
-        rounded(p50),
-        rounded(p99),
-        f"{np.median(times['cvxpy']) / p50:.0f}",
+        *map(rounded, np.percentile(times, [50, 99])),
+        *(f"{peer / time:.0f}" for time in ratios),
         f"{speed:.0f}",
     ]
 
 
 if __name__ == "__main__":
     print_setting()
-    header = ["Vehicle", "Step p50 (µs)", "p99", "Times faster than cvxpy", "`sim` over real time"]
-    print_table(header, map(row, ["bluerov2_heavy", "x500", "astrobee", "otter", "milliampere"]))
+    faster = ["Times faster than cvxpy: moving", "holding", "mean"]
+    header = ["Vehicle", "p50 (µs)", "p99", *faster, "`sim` over real time"]
+    print_table(header, map(row, shipped_vehicles()))

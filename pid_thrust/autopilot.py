@@ -26,7 +26,7 @@ _EASING = 0.15
 """In s: the time constant with which one mode's wrench gives way to the next one's."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Command:
     forces: Array
     """In N, in the order of `thruster_names`."""

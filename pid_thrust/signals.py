@@ -47,7 +47,7 @@ class State:
     velocity_known: Sequence[bool] = ALL_KNOWN
 
 
-# Motion and Reference are made on every step, where freezing a record doubles what it costs.
+# Records that are made on every step are not frozen, which would double what they cost.
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ from pid_thrust.allocation.stages import Stages
 from pid_thrust.signals import LARGEST, Array, Numbers
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Allocation:
     forces: Array
     """The command for each thruster in N, in the order of `thruster_names`."""

@@ -153,7 +153,12 @@ class PID:
 
         `change` is what the derivative is to see of the error's change over `dt`; by default all.
         """
-        if dt > 1e-12:
+        if self._only_proportional:
+            self._error, self._feed_forward = error, feed_forward
+            self.output = output = feed_forward + self._kp * error
+            if self._low <= output <= self._high:
+                return output
+        elif dt > 1e-12:
             if change is None:
                 change = 0.0 if self._error is None else error - self._error
             self._slope += (change - self._slope * dt) / (self._filter + dt)
@@ -205,6 +210,8 @@ class PID:
         self._low, self._high = settings.limits
         self._integral_limit, self._leak = limit, settings.leak_time
         self._filter = settings.derivative_filter
+        self._only_proportional = not (self._ki or self._kd)
+        self._slope *= not self._only_proportional
 
 
 class AnglePID(PID):

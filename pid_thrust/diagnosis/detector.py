@@ -6,7 +6,7 @@ from pid_thrust.allocation.allocator import Allocator
 from pid_thrust.diagnosis.observer import Observer
 from pid_thrust.diagnosis.probe import Probe, Verdict
 from pid_thrust.diagnosis.suspicion import Suspicion
-from pid_thrust.signals import Motion
+from pid_thrust.signals import Array, Motion
 
 _UNTESTED = 15
 """A suspicion that cannot be tested is reported once it has stood for this many windows."""
@@ -31,7 +31,8 @@ class Detector:
         self.observer.restart()
         self.suspicion.restart()
         self.probe: Probe | None = None
-        self._suspect: int | None = None
+        self._suspects: tuple[int, ...] = ()
+        self._taken_up: set[int] = set()
         self._windows = 0
 
     def look(self, now: float, motion: Motion, may_probe: bool) -> Verdict | None:
@@ -51,28 +52,32 @@ class Detector:
         suspects = suspicion.suspects(
             now, observer.period, missing, commanded, window.forces, effect
         )
-        suspect = suspects[0] if suspects else None
-        self._windows = self._windows + 1 if suspect == self._suspect else 1
-        self._suspect = suspect
-        if suspect is None and probe is None:
-            observer.learn_current(missing, self._whitening)
-        else:
+        self._windows = self._windows + 1 if suspects == self._suspects else 1
+        self._suspects = suspects
+        if suspects or probe:
             suspicion.excuse()
-        if suspect is not None and self._windows > 1 and now >= self._rested[suspect]:
-            if not may_probe:
-                self.probe = None
-                return Verdict(suspects) if self._windows == _UNTESTED else None
-            if probe is None or (probe.suspect != suspect and self._windows == 2):
-                limits = self._allocator.limits[:, suspect]
-                self.probe = Probe(suspect, limits, effect, self._whitening, suspicion.trusted)
-                self._rested[probe.suspect if probe else []] = now + 10 * observer.period
-                return None
+        else:
+            observer.learn_current(missing, self._whitening)
+        if not may_probe:
+            self.probe = None
+            return Verdict(suspects) if suspects and self._windows == _UNTESTED else None
+        if self._windows > 1 and self._take_up(suspects, effect, now):
+            return None
         if probe is None:
             return None
-        verdict = probe.hear(missing, window.forces, effect, suspicion.latest)
-        if verdict is not None:
+        if verdict := probe.hear(missing, window.forces, effect, suspicion.latest):
             self._rest([probe.suspect, *verdict.culprits], now)
         return verdict
+
+    def _take_up(self, suspects: tuple[int, ...], effect: Array, now: float) -> bool:
+        """Start a probe, also in place of one that a newer suspicion has nothing to do with."""
+        fresh = [i for i in suspects if now >= self._rested[i]]
+        if not fresh or (self.probe and self._taken_up & {*suspects}):
+            return False
+        self._taken_up = {*suspects, *(self._taken_up if self.probe else ())}
+        limits, strict = self._allocator.limits[:, fresh[0]], self.suspicion.trusted
+        self.probe = Probe(fresh[0], limits, effect, self._whitening, strict)
+        return True
 
     def _rest(self, tested: list[int], now: float) -> None:
         quiet = now - self._rested[tested] > _LONGEST_REST

@@ -71,13 +71,12 @@ class Suspicion:
     def _like(self, gone: Array, effect: Array, *given: Array) -> tuple[int, ...]:
         squares, along = (effect * effect).sum(axis=0) + 1e-30, gone.dot(effect)
         (alike,) = np.nonzero(along * along > _ALIKE**2 * gone.dot(gone) * squares)
-        lost = along / squares
-        return tuple(
-            i
-            for i in alike.tolist()
-            if abs(lost[i]) > self._least[i]
-            and any(f[i] and 0.3 < lost[i] / f[i] < 1.5 for f in given)
-        )
+        found = []
+        for i in alike.tolist():
+            lost = float(along[i] / squares[i])
+            if abs(lost) > self._least[i] and any(0.67 < force[i] / lost < 3.3 for force in given):
+                found.append(i)
+        return tuple(found)
 
     def _keep_record(self, now: float, change: Array) -> float:
         """Of the missing wrench and the commanded one. Returns the first's squared size."""

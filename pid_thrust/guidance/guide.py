@@ -175,7 +175,8 @@ class Guide:
         travel, turning, transit, self._motion = self._travel, self._turning, self._transit, motion
         if self._paused:
             self._restart(motion)
-        self.subject.advance(dt, self._options.subject_timeout)
+        if self.subject.position is not None:
+            self.subject.advance(dt, self._options.subject_timeout)
         rate = ZERO if self._place is None and self._facing is None else self._behave(dt, motion)
         travel.follow_goal(0.0 if self._place else dt, motion)
         velocity, attitude = travel.goal_velocity, self._attitude
@@ -184,7 +185,7 @@ class Guide:
             if in_body:
                 # The reference's axes, which a drone's tilt or an ROV's trim does not lean.
                 velocity, rate = apply(turning.rotation, velocity), apply(turning.rotation, rate)
-        elif transit.possible and transit.advance(
+        elif transit.matters(self._attitude_given) and transit.advance(
             dt, motion, travel, attitude, self._attitude_given
         ):
             attitude, rate = transit.attitude(motion, turning, attitude, rate, self._attitude_given)

@@ -42,6 +42,8 @@ class _Axis:
 
     def advance(self, dt: float, wanted: float, smoothing: float, latency: float) -> None:
         """`goals`, the goal's own acceleration, goes round the filters."""
+        if not (wanted or self.raw or self.acceleration):
+            return
         first, second, third = self.filtered
         share, goals = dt / (smoothing + dt), self.goals
         first += (wanted - goals - first) * share
@@ -74,7 +76,7 @@ class Shaper:
 
     @property
     def still(self) -> bool:
-        return hypot(*self.velocity, *self.acceleration) < 1e-4
+        return hypot(*self.velocity, *self.acceleration) < 1e-3
 
     def stopping_offset(self, rotation: Matrix) -> Vector:
         """How far on the point comes to rest if it starts to brake now."""

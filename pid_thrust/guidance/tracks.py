@@ -29,7 +29,7 @@ from pid_thrust.guidance.pace import Pace
 from pid_thrust.guidance.shaper import Shaper
 from pid_thrust.signals import Motion
 
-_THERE = 1e-5
+_THERE = 1e-4
 """In m or rad. This near its goal the reference comes to rest, and then costs nothing."""
 
 

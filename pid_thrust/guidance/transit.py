@@ -89,6 +89,9 @@ class Transit:
         self._held: Quaternion | None = None
         self._pointer.restart()
 
+    def matters(self, attitude_given: bool) -> bool:
+        return self._needed or self.turns_alone or (self.possible and not attitude_given)
+
     def advance(
         self, dt: float, motion: Motion, travel: Travel, attitude: Quaternion | None, given: bool
     ) -> bool:

@@ -7,6 +7,8 @@ import numpy as np
 from pid_thrust.geometry import ZERO, apply, swapped
 from pid_thrust.signals import Array, Motion
 
+_CLAMPED = 2.0
+
 
 class FrozenOdometry:
     """Only a change of thrust counts, since a steady one may be holding against a steady load."""
@@ -45,6 +47,7 @@ class FrozenOdometry:
         self._time += dt
         self._speed += dt * np.array([*swapped(linear, ZERO, motion.unknown_position), *change[3:]])
         self._way += dt * self._speed
-        # One that has never stirred, and is only asked to turn, may be clamped to a bench.
-        turned = hypot(*self._way[3:]) / 10 if self._ever_changed or not stopped else 0.0
+        turned = hypot(*self._way[3:]) / 10
+        if stopped and not self._ever_changed:  # It may be clamped to a bench.
+            turned, timeout = 0.0, max(timeout, _CLAMPED)
         self.frozen |= self._time > timeout and max(hypot(*self._way[:3]), turned) > most

@@ -19,6 +19,7 @@ from pid_thrust.modes.helm import (
     LANDING,
     MANUAL,
     STICKS,
+    WRENCH,
     Helm,
     Mode,
 )
@@ -201,7 +202,11 @@ class Supervisor:
 
     def _judge_odometry(self, repeats: bool, achieved: Array) -> None:
         helm = self._helm
-        if helm.grounded or helm.mode.name in (DISARMED, ThrusterTest.name):
+        if (
+            helm.grounded
+            or helm.stream == WRENCH
+            or helm.mode.name in (DISARMED, ThrusterTest.name)
+        ):
             helm.frozen.excuse()
         elif repeats:
             limits = helm.vehicle.odometry.timeout, helm.vehicle.failsafe.frozen_distance

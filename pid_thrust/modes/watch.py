@@ -78,7 +78,10 @@ class Watch:
         if before is not None and not resumed:
             if dist(motion.position, before.position) > self.max_jump:
                 jumped = self._leap(before, motion, gap)
-            if jumped or self._lurch(before, motion):
+            lurch = dist(
+                motion.velocity_body + motion.rate_body, before.velocity_body + before.rate_body
+            )
+            if jumped or lurch > _SPEED_LEAP:
                 self._leaps += 1
                 if self._leaps <= _DOUBTED:
                     self.problem = (
@@ -116,8 +119,3 @@ class Watch:
     def _contradicts(before: Motion, motion: Motion) -> bool:
         same = motion.position == before.position and motion == before
         return same and hypot(*motion.velocity_body, *motion.rate_body) > 1e-6
-
-    @staticmethod
-    def _lurch(before: Motion, motion: Motion) -> bool:
-        change = dist(motion.velocity_body, before.velocity_body)
-        return change + dist(motion.rate_body, before.rate_body) > _SPEED_LEAP

@@ -26,6 +26,8 @@ from pid_thrust.signals import Motion, State
 
 
 class ControllerNode(BaseNode):
+    hurried = True
+
     def __init__(self, argv: Sequence[str]) -> None:
         super().__init__("controller")
         vehicle = load_vehicle(self, argv)

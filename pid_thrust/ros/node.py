@@ -10,7 +10,7 @@ from typing import Any
 import rclpy
 from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -28,9 +28,13 @@ STREAM = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """For inputs that keep coming. It matches reliable and best-effort publishers alike."""
 
 _REPEAT_WARNING_AFTER = 5.0
+_PATIENCE = 0.035
 
 
 class BaseNode(Node):
+    hurried = False
+    """Whether its services and goals may wait a moment, so that its streams need not."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.patience = 0.5
@@ -38,6 +42,7 @@ class BaseNode(Node):
         self._ros_time, self._advanced_at = 0, time.monotonic()
         self._stalled = False
         self._now = 0.0
+        self.goal_subscriptions: list[Any] = []
         self._warned: dict[str, float] = {}
         self.on_dropped: Callable[[str], None] = lambda _: None
 
@@ -74,8 +79,21 @@ class BaseNode(Node):
             except ValueError as error:
                 self.warn_dropped(topic, error)
 
-        events = SubscriptionEventCallbacks(use_default_callbacks=qos is not STREAM)
-        self.create_subscription(kind, topic, guarded, qos, event_callbacks=events)
+        events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        subscription = self.create_subscription(kind, topic, guarded, qos, event_callbacks=events)
+        if qos is not STREAM:
+            if not self.goal_subscriptions:
+                self.every(1.0, self._warn_of_best_effort)
+            self.goal_subscriptions.append(subscription)
+
+    def _warn_of_best_effort(self) -> None:
+        """rclpy's own watch for this would be polled at every wake-up, and delay each step."""
+        topics = [subscription.topic_name for subscription in self.goal_subscriptions]
+        for topic in filter(self.count_publishers, topics):
+            for publisher in self.get_publishers_info_by_topic(topic):
+                if publisher.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT:
+                    problem = f"{publisher.node_name} publishes {topic} best-effort"
+                    self.warn(problem, f"{problem}, which is not received; make it reliable", 60.0)
 
     def listen_either_way(self, kind: type, topic: str, callback: Callable[[Any], None]) -> None:
         """For what must not be missed, whether its publisher is reliable or best-effort."""
@@ -128,12 +146,38 @@ def run(make_node: Callable[[Sequence[str]], BaseNode]) -> int:
     return 0
 
 
+class _Executor(SingleThreadedExecutor):
+    """Each thing that rclpy waits on delays every wake-up. So services and goals, which can wait
+    a moment, are left out of the wait and looked at between two wake-ups."""
+
+    def __init__(self, node: BaseNode) -> None:
+        super().__init__()
+        self._patient = {*node.services, *node.goal_subscriptions} if node.hurried else set()
+        self._serving, self._served = False, 0.0
+
+    def can_execute(self, entity: Any) -> bool:
+        return (entity in self._patient) == self._serving and super().can_execute(entity)
+
+    def serve_the_patient(self) -> None:
+        if self._patient and time.monotonic() - self._served > _PATIENCE:
+            self._serving = True
+            for _ in self._patient:
+                try:
+                    handler, _, _ = self.wait_for_ready_callbacks(timeout_sec=0.0)
+                except TimeoutException:
+                    break
+                handler()
+                handler.result()
+            self._serving, self._served = False, time.monotonic()
+
+
 def _spin(node: BaseNode, stopping: list[int]) -> None:
-    executor = SingleThreadedExecutor()
+    executor = _Executor(node)
     executor.add_node(node)
     try:
         while not stopping:
             executor.spin_once()  # Every node has a timer, so this returns.
+            executor.serve_the_patient()
     finally:
         node.stop()
         node.flush()

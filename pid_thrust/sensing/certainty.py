@@ -16,6 +16,8 @@ class Certainty:
 
     def known(self, variances: Sequence[float], most_deviation: float) -> Sequence[bool]:
         limit = most_deviation**2
+        if self._known is ALL_KNOWN and sum(map(abs, variances)) <= limit:
+            return ALL_KNOWN
         pairs = zip(variances, self._known, strict=True)
         known = [not variance > limit * (1.0 if was else _RECOVERED) for variance, was in pairs]
         self._known = ALL_KNOWN if all(known) else known

@@ -14,12 +14,11 @@ HEAVY = Vehicle.load("bluerov2_heavy").thruster_names
 @pytest.mark.parametrize("when", [0.0, 1.0])
 @pytest.mark.parametrize("name", HEAVY)
 def test_a_dead_thruster_is_named_within_3_s_and_the_target_is_reached(name, when):
-    loop, target = flying("bluerov2_heavy", truth=[CURRENT]), [4, 0.5, -3]
+    loop = flying("bluerov2_heavy", truth=[CURRENT])
+    target = [0.5, 0.5, -3] if name.startswith("vertical") else [4, 0.5, -1]
     loop.pilot.set_target(position=target, yaw=0.3)
     loop.run(when)
     loop.plant.set_health(name, 0.0)
-    while abs(loop.command.forces[HEAVY.index(name)]) < 5:  # Until the manoeuvre uses it.
-        loop.run(0.01)
     loop.run(3)
     assert loop.pilot.findings == [f"{name} has failed"]
     assert loop.run(14)[-1] == approx(target, abs=0.02)

@@ -193,3 +193,9 @@ def test_it_never_runs_on_defaults(bench, text, message):
     process = bench.start("controller", "--params-file", bench.write("boat.yaml", text))
     assert process.wait(timeout=40) == 2
     assert message in bench.log
+
+
+def test_a_goal_that_is_sent_best_effort_is_pointed_out(bench):
+    bench.start("controller", vehicle="otter")
+    bench.stream("target/pose", pose([1, 0, 0]), STREAM, period=0.5)
+    bench.until(lambda: "target/pose best-effort, which is not received" in bench.log)
