@@ -71,7 +71,7 @@ class Order:
         if len(text) > _LONGEST:
             problem = f"it has {len(text)} characters"
             raise ConfigError([Fault("order", problem, f"keep it under {_LONGEST}")])
-        order = read_record(cls, parse_document("order", text), "guidance")
+        order = read_record(cls, parse_document("order", text), "parameters")
         if order == cls():
             raise ConfigError([Fault("order", "it asks for nothing", "try `hold: true`")])
         return order

@@ -49,9 +49,11 @@ def test_python_examples_run(page):
 def test_parameter_examples_load(page, tmp_path):
     heavy = Vehicle.load("bluerov2_heavy")
     for block in blocks(page, "yaml"):
-        if not block.startswith("# A scenario"):
-            (tmp_path / "overlay.yaml").write_text(block)
-            assert heavy.overlaid(tmp_path / "overlay.yaml") != heavy
+        (path := tmp_path / "example.yaml").write_text(block)
+        if block.startswith("# A scenario"):
+            assert main(["sim", "--scenario", str(path)]) == 0
+        elif not block.startswith("# Gains for"):
+            assert heavy.overlaid(path) != heavy
 
 
 @having("sh")

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from itertools import groupby
 
 from pid_thrust.piloting.options import TeleopOptions
+from pid_thrust.sim.events import Event, Expectation
 from pid_thrust.vehicle.declaration import Parameter, parameters_of
 from pid_thrust.vehicle.options import AxisGains
 from pid_thrust.vehicle.single_loop import SingleLoop
 from pid_thrust.vehicle.vehicle import parameters
+from pid_thrust.written import Order
 
 _INTRODUCTION = """\
 # Parameters
@@ -43,6 +45,11 @@ def reference_page() -> str:
         parts.append(f"## {root}\n\n{note}{table({key: declared[key] for key in group})}")
     parts.append(f"## The pid node\n\n{table(parameters_of(SingleLoop))}")
     parts.append(f"## The teleop node\n\n{table(parameters_of(TeleopOptions))}")
+    orders = parameters_of(Order)
+    mishaps = {key: value for key, value in parameters_of(Event).items() if key not in orders}
+    parts.append(f"## Orders\n\nFor `target/order`, and in a scenario's events.\n\n{table(orders)}")
+    parts.append(f"## Scenario events\n\n{table(mishaps)}")
+    parts.append(f"## Scenario expectations\n\n{table(parameters_of(Expectation))}")
     return "\n".join(parts)
 
 

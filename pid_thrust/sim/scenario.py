@@ -143,7 +143,7 @@ class _Reader:
                 continue
             place = next(iter(row.values())).place
             with self._gathering():
-                found.append((place, read_record(record, Document(place, row), _MANUAL)))
+                found.append((place, read_record(record, Document(place, row), "parameters")))
         return found
 
     def _meant(self, key: str, name: str | None) -> list[str]:

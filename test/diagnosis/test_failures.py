@@ -7,6 +7,8 @@ from pid_thrust import Vehicle
 from support.generated import description
 from support.vehicles import REAL, SPACE, Loop, flying
 
+pytestmark = pytest.mark.slow
+
 CURRENT = {"plant.current": [0.12, 0.16, 0.0]}
 HEAVY = Vehicle.load("bluerov2_heavy").thruster_names
 
@@ -103,7 +105,6 @@ def test_it_can_be_told_only_to_report_or_not_to_look(detection, findings):
     assert (loop.pilot.findings, loop.pilot.health["left"]) == (findings, 1.0)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["bluerov2", "bluerov2_heavy", "x500", "firefly", "otter"])
 def test_pushes_a_tether_the_floor_and_saturation_raise_no_alarm(name):
     result = ordeal(name, 120.0, seed=2)

@@ -11,6 +11,8 @@ from pid_thrust.geometry import rotate, wrap
 from support.generated import description
 from support.vehicles import Loop, boat, settled, ship
 
+pytestmark = pytest.mark.slow
+
 NOISE = {f"{what}_noise": 0.001 for what in ("position", "velocity", "attitude", "rate")}
 HEAVIER = {"plant": {"model_error": 0.1, **NOISE}}
 

@@ -14,6 +14,8 @@ from pid_thrust.ros.routes import path_of, trajectory_of
 from pid_thrust.sensing.conventions import Conventions
 from support.ros import odometry, pose
 
+pytestmark = pytest.mark.slow
+
 
 def path(*points, frame="odom"):
     message = Path(poses=[pose(point) for point in points])

@@ -14,6 +14,8 @@ from pid_thrust.ros.messages import stamp_of, xyz
 from pid_thrust.ros.node import STREAM
 from support.ros import odometry, pose
 
+pytestmark = pytest.mark.slow
+
 ROV = {"vehicle": "bluerov2_heavy"}
 
 
