@@ -61,7 +61,8 @@ def main() -> int:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     command, *arguments = sys.argv[1:]
-    set_up({"test": ["test"], "python": ["test", "bench"]}.get(command, []))
+    jointed = command == "demo" and bool({"turret", "arm", "ball", "hopper"} & {*arguments})
+    set_up({"test": ["test"], "python": ["test", "bench"]}.get(command, ["mujoco"] * jointed))
     if command == "test":
         os.chdir(ROOT)
         arguments = ["-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments]

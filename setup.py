@@ -13,7 +13,7 @@ ROS_WHEELS = [
     "ros-jazzy-visualization-msgs==5.3.6",
 ]
 WHERE_BUILT = "sys_platform == 'linux' and platform_machine == 'x86_64' and python_version < '3.14'"
-NODES = ["allocator", "controller", "pid", "plant", "teleop"]
+NODES = ["allocator", "arm", "ball", "controller", "pid", "plant", "teleop", "turret"]
 
 setup(
     name="pid_thrust",
@@ -39,6 +39,7 @@ setup(
     ],
     extras_require={
         "ros": [f"{wheel}; {WHERE_BUILT}" for wheel in ROS_WHEELS],
+        "mujoco": ["mujoco>=3.1"],
         "test": ["hypothesis", "mujoco>=3.1", "pytest", "pytest-xdist"],
         "bench": ["psutil", "skadipy"],
         "lint": ["import-linter", "mypy", "ruff", "types-PyYAML"],

@@ -25,3 +25,7 @@ class ConfigError(ValueError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.faults))
+
+
+class Diverged(RuntimeError):
+    """A simulation became unstable."""

@@ -4,11 +4,17 @@ import argparse
 import signal
 from importlib import import_module
 
-from pid_thrust.cli.common import PICTURES, Result, add_params, picture_path, say
+from pid_thrust.cli.common import PICTURES, Failure, Result, add_params, picture_path, positive, say
 
 _DEMOS = {
     "rov": "a BlueROV2 Heavy visits three targets, over ROS 2 where there is one (the default)",
     "swarm": "ten random ships circle a moving target, are knocked about and lose thrusters",
+    "thermostat": "on-off beside PID",
+    "box": "a rocket box: P, PD and PID, derivative kick and windup",
+    "turret": "a turret tracks a circling target (needs MuJoCo, as do the next three)",
+    "arm": "a two-link arm beside spring-damper drives, and an operator",
+    "ball": "a walker on a ball, under four drives",
+    "hopper": "a player and an AI drive two hoppers",
 }
 
 
@@ -21,11 +27,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_params(parser)
     add("--no-ros", action="store_true", help="rov: run in one process even if rclpy is there")
     add("--seed", type=_count, default=0, metavar="N", help="swarm: draw other ships")
+    add("--max-spin", type=positive, metavar="RAD_S", help="ball: the cap on its spin (25)")
 
 
 def run(arguments: argparse.Namespace) -> Result:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    demo = import_module(f"pid_thrust.cli.demos.{arguments.name}")
+    try:
+        demo = import_module(f"pid_thrust.cli.demos.{arguments.name}")
+    except ModuleNotFoundError as error:
+        if error.name != "mujoco":
+            raise
+        raise Failure(f"the {arguments.name} demo needs MuJoCo; run `pip install mujoco`") from None
     stem = "pid_thrust_demo" if arguments.name == "rov" else f"pid_thrust_{arguments.name}"
     endings = PICTURES if demo.PICTURE in PICTURES else [demo.PICTURE]
     path = picture_path(arguments.plot or stem + demo.PICTURE, endings)

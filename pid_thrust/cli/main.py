@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from pid_thrust.cli import allocate, check, demo, sim
 from pid_thrust.cli.common import Failure, Misuse, Result
-from pid_thrust.errors import ConfigError
+from pid_thrust.errors import ConfigError, Diverged
 
 _COMMANDS = {"demo": demo, "sim": sim, "allocate": allocate, "check": check}
 
@@ -23,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         result = _failed([str(fault) for fault in error.faults], status=2)
     except (Misuse, argparse.ArgumentTypeError) as error:
         result = _failed([str(error)], status=2)
-    except (Failure, OSError) as error:
+    except (Failure, Diverged, OSError) as error:
         result = _failed([str(error)], status=1)
     except KeyboardInterrupt:
         result = _failed(["interrupted"], status=130)

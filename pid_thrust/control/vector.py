@@ -10,7 +10,9 @@ from pid_thrust.geometry import (
     ZERO,
     Quaternion,
     Vector,
+    add,
     apply_transposed,
+    cross,
     matrix_of,
     scale,
     subtract,
@@ -128,6 +130,16 @@ class AttitudePID(VectorPID):
 
     def _difference(self, a: Quaternion, b: Quaternion, seen_from: Quaternion) -> Vector:
         return apply_transposed(matrix_of(seen_from), turn_between(b, a))
+
+
+class CrossAttitudePID(AttitudePID):
+    """Its error is half the summed cross products of each axis with its target: the turn's axis
+    times the sine of its angle. That fades past 90°, and vanishes at half a turn about any axis."""
+
+    def _difference(self, a: Quaternion, b: Quaternion, seen_from: Quaternion) -> Vector:
+        to, start = matrix_of(a), matrix_of(b)
+        x, y, z = (cross(start[i::3], to[i::3]) for i in range(3))  # type: ignore[arg-type]
+        return apply_transposed(matrix_of(seen_from), scale(add(add(x, y), z), 0.5))
 
 
 def _per_axis(name: str, value: Any) -> list[Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from itertools import groupby
 
+from pid_thrust.mechanisms.options import Mechanisms
 from pid_thrust.piloting.options import TeleopOptions
 from pid_thrust.sim.events import Event, Expectation
 from pid_thrust.vehicle.declaration import Parameter, parameters_of
@@ -45,6 +46,7 @@ def reference_page() -> str:
         parts.append(f"## {root}\n\n{note}{table({key: declared[key] for key in group})}")
     parts.append(f"## The pid node\n\n{table(parameters_of(SingleLoop))}")
     parts.append(f"## The teleop node\n\n{table(parameters_of(TeleopOptions))}")
+    parts.append(f"## Mechanisms\n\n{table(parameters_of(Mechanisms))}")
     orders = parameters_of(Order)
     mishaps = {key: value for key, value in parameters_of(Event).items() if key not in orders}
     parts.append(f"## Orders\n\nFor `target/order`, and in a scenario's events.\n\n{table(orders)}")

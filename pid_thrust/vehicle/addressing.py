@@ -11,7 +11,7 @@ from dataclasses import replace
 from pid_thrust.errors import ConfigError, Fault
 from pid_thrust.vehicle.document import Document, Table
 
-NODES = ("controller", "allocator", "plant", "pid", "teleop")
+NODES = ("controller", "allocator", "plant", "pid", "teleop", "turret", "arm", "ball")
 
 _WRAPPER = re.compile(r"(?:(.*?)\.)?ros__parameters(?:\.(.+))?")
 _KEPT_BY_ROS = ("qos_overrides", "start_type_description_service")

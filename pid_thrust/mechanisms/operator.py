@@ -1,0 +1,76 @@
+"""From an operator's head and hands to targets for two arms and a body."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import atan2, cos, hypot, sin
+
+from pid_thrust.control.smoothing import lerp, share_after, slerp
+from pid_thrust.geometry import (
+    IDENTITY,
+    UP,
+    ZERO,
+    Quaternion,
+    Vector,
+    about,
+    add_scaled,
+    compose,
+    heading_between,
+    rotate,
+    subtract,
+)
+from pid_thrust.mechanisms.options import OperatorOptions
+
+_HEAD = 2.5
+"""More than both hands together, so that they cannot turn the body round from behind."""
+
+
+@dataclass(frozen=True)
+class Pose:
+    position: Vector = ZERO
+    orientation: Quaternion = IDENTITY
+
+
+def heading_from(head: Pose, hands: Sequence[Vector], heading: float) -> float:
+    """The direction of the summed level unit vectors: the head's forward, from the head to each
+    hand, and the present heading."""
+    # The head's twist about the vertical, unlike its nose, does not flip past straight up or down.
+    looking = heading_between(IDENTITY, head.orientation)
+    x, y = _HEAD * cos(looking) + cos(heading), _HEAD * sin(looking) + sin(heading)
+    for hand in hands:
+        dx, dy, _ = subtract(hand, head.position)
+        if (length := hypot(dx, dy)) > 1e-6:
+            x, y = x + dx / length, y + dy / length
+    return atan2(y, x) if hypot(x, y) > 1e-6 else heading
+
+
+class Mimic:
+    """`hands` are the arms' targets in the body's frame. One that is released stays as it was.
+
+    `heading` and `position`, the body's targets, follow only while every arm is engaged.
+    """
+
+    def __init__(
+        self, options: OperatorOptions, hands: Sequence[Pose], heading: float = 0.0
+    ) -> None:
+        self._options = options
+        self.hands, self.heading, self.position = list(hands), heading, ZERO
+        self._head: Vector | None = None
+
+    def update(self, dt: float, head: Pose, hands: Sequence[Pose | None], heading: float) -> None:
+        """Poses are in the operator's room, and None is a hand that is released."""
+        options, back = self._options, about(UP, -heading)
+        share = share_after(dt, options.smoothing)
+        for i, hand in enumerate(hands):
+            if hand is not None:
+                reach = rotate(back, subtract(hand.position, head.position))
+                position = add_scaled(options.offset, reach, options.scale)
+                self.hands[i] = Pose(
+                    lerp(self.hands[i].position, position, share),
+                    slerp(self.hands[i].orientation, compose(back, hand.orientation), share),
+                )
+        engaged = [hand.position for hand in hands if hand is not None]
+        before, self._head = self._head, head.position if len(engaged) == len(hands) else None
+        if self._head is not None:
+            self.heading = heading_from(head, engaged, heading)
+            x, y, _ = subtract(self._head, before or self._head)
+            self.position = add_scaled(self.position, (x, y, 0.0), options.scale)

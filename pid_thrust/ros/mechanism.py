@@ -1,0 +1,72 @@
+"""What the nodes of the mechanisms share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sensor_msgs.msg import JointState
+
+from pid_thrust.mechanisms.options import Mechanisms
+from pid_thrust.ros.node import BaseNode
+from pid_thrust.ros.parameters import declare, documents
+from pid_thrust.vehicle.declaration import parameters_of, values_of
+from pid_thrust.vehicle.sheet import Source
+
+
+class MechanismNode(BaseNode):
+    """It is named after its section of the parameters. `stop` sends zero, which it also does when
+    its state has not come for `timeout`; `restart` then makes its controller afresh."""
+
+    def __init__(self, name: str, argv: Sequence[str]) -> None:
+        super().__init__(name)
+        self._sources, self._changes = documents(self, argv), dict[str, Any]()
+        self.options = Mechanisms.load(self._sources, self.get_fully_qualified_name())
+        own = {
+            k: p
+            for k, p in parameters_of(Mechanisms).items()
+            if k.startswith(f"{name}.") or "." not in k
+        }
+        declare(self, own, values_of(self.options), self._tune)
+        self._heard: float | None = None
+        self.restart()
+        self.every(0.05, self._on_timer)
+
+    def restart(self) -> None:
+        raise NotImplementedError
+
+    def configure(self) -> None:
+        raise NotImplementedError
+
+    def elapsed(self) -> float:
+        """Since the last state that was used."""
+        return 0.0 if self._heard is None else self.now() - self._heard
+
+    def used_state(self) -> None:
+        self._heard = self.now()
+
+    def efforts(self, names: Sequence[str], torques: Sequence[float]) -> JointState:
+        message = JointState(name=list(names), effort=list(torques))
+        message.header.stamp = self.get_clock().now().to_msg()
+        return message
+
+    def _tune(self, changes: dict[str, Any]) -> None:
+        sources: list[Source] = [*self._sources, self._changes | changes]
+        self.options = Mechanisms.load(sources, self.get_fully_qualified_name())
+        self._changes |= changes
+        self.configure()
+
+    def _on_timer(self) -> None:
+        if self.elapsed() > self.options.timeout:
+            self.warn("timeout", f"no state for {self.options.timeout:g} s (`timeout`); sent zero")
+            self._heard = None
+            self.restart()
+            self.stop()
+
+
+def joints_of(message: JointState, names: Sequence[str], field: str) -> list[float] | None:
+    """None if the message is about other joints. Raises ValueError if it has only some of these."""
+    if not {*names} & {*message.name}:
+        return None
+    values = dict(zip(message.name, getattr(message, field), strict=False))
+    if missing := [name for name in names if name not in values]:
+        raise ValueError(f"it has no {field} for {', '.join(missing)}")
+    return [values[name] for name in names]

@@ -1,0 +1,1 @@
+"""The mechanisms in simulation. All but `teaching` need MuJoCo."""

@@ -1,0 +1,141 @@
+from dataclasses import replace
+from itertools import pairwise
+from math import cos, exp, pi, sin
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+from pid_thrust.control.vector import CrossAttitudePID
+from pid_thrust.geometry import IDENTITY, UP, about, compose, rotate, turn_between
+from pid_thrust.mechanisms.arm import Arm
+from pid_thrust.mechanisms.operator import Mimic, Pose, heading_from
+from pid_thrust.mechanisms.options import ArmOptions, Mechanisms, OperatorOptions
+from pid_thrust.mechanisms.reach import Reacher
+
+mujoco = pytest.importorskip("mujoco")
+from pid_thrust.sim.rigs import arm as rig  # noqa: E402
+from pid_thrust.sim.rigs.operator import copy_operator  # noqa: E402
+
+ARM, DOWN, X = ArmOptions(), (0.0, 0.0, -1.0), (1.0, 0.0, 0.0)
+points = st.tuples(*[st.floats(-4, 4)] * 3)
+
+
+@pytest.mark.parametrize(("elbow", "place"), [(DOWN, (1.8, 0, -2.4)), ((0, 1, 0), (1.8, 2.4, 0))])
+def test_a_3_4_5_triangle_with_the_elbow_where_it_was_asked_for(elbow, place):
+    upper, fore = Reacher((3.0, 4.0)).solve(0.02, (5, 0, 0), elbow)
+    assert rotate(upper, (3, 0, 0)) == approx(place)
+    assert np.add(place, rotate(fore, (4, 0, 0))) == approx((5, 0, 0))
+
+
+@given(points)
+def test_the_hand_gets_as_near_to_any_target_as_it_can(target):
+    reacher, distance = Reacher((1.5, 1.0)), np.linalg.norm(target)
+    hand = reacher.hand_at(*reacher.solve(0.02, target, DOWN))
+    assert (
+        np.linalg.norm(np.subtract(hand, target)) <= max(distance - 2.5, 0.5 - distance, 0) + 0.0251
+    )
+
+
+@pytest.mark.parametrize(
+    ("start", "end"), [([2, 0, 0], [-2, 0, 0]), ([1, 0, -2], [-1, 0, -2]), ([1, 1e-4, 2], [-1, 0, 2]), ([2, 0, 0], [5, 0, 0])]
+)  # fmt: skip
+def test_through_the_shoulder_the_elbows_line_or_out_of_reach_it_does_not_flip(start, end):
+    reacher = Reacher((1.5, 1.5))
+    answers = [reacher.solve(0.02, point, DOWN) for point in np.linspace(start, end, 201)]
+    steps = [np.linalg.norm(turn_between(a[i], b[i])) for a, b in pairwise(answers) for i in (0, 1)]
+    assert max(steps) < 0.4
+
+
+@pytest.mark.parametrize("angle", [0.3, pi / 2, 2.5, pi])
+def test_the_cross_product_error_is_the_sine_and_vanishes_at_half_a_turn(angle):
+    axis = (0.6, 0.0, 0.8)
+    assert CrossAttitudePID(kp=1).update(0.02, IDENTITY, about(axis, angle)) == approx(
+        sin(angle) * np.array(axis)
+    )
+
+
+def test_the_integral_leaks_two_per_cent_a_step_and_the_output_is_clamped():
+    pid = Arm(ARM).pids[0]
+    assert pid.update(0.02, IDENTITY, about(X, 1.0))[0] == ARM.max_acceleration
+    pid.reset()
+    pid.axes[0].integral = 0.05
+    pid.update(0.02, IDENTITY, IDENTITY)
+    assert pid.integral[0] == approx(0.049, rel=1e-4)
+
+
+def test_at_rest_its_torques_are_mujocos_for_gravity():
+    angles = [0.3, 0.9, -0.4, -1.2, 0.2, 0.5, 0.1]
+    world = rig._world(ARM, (2, 0, 0), load=7.0)
+    world.data.qpos[:] = angles
+    world.refresh()
+    options = replace(ARM, payload=7.0, gains=replace(ARM.gains, kp=0, ki=0, kd=0))
+    assert Arm(options).update(0.02, angles, [0] * 7, X, IDENTITY) == approx(
+        world.data.qfrc_bias, abs=1e-6
+    )
+    assert Arm(options).hand_pose(angles)[0] == approx(world.data.geom("hand").xpos)
+
+
+@pytest.mark.parametrize("error", ["turn", "cross"])
+def test_the_hand_holds_its_orientation_while_it_moves(error):
+    options, attitude = replace(ARM, error=error), compose(about(UP, 0.4), about(X, 1.0))
+    world, arm, off = rig._world(options, rig.move_a(0)), Arm(options), []
+    for t in np.arange(0, 6, 0.02):
+        world.data.qfrc_applied[:] = arm.update(
+            0.02, world.data.qpos, world.data.qvel, rig.move_a(t), attitude
+        )
+        world.run(0.02)
+        w, x, y, z = world.data.xquat[-1]
+        off.append(np.linalg.norm(turn_between((x, y, z, w), attitude)))
+    assert max(off[50:]) < 0.1 and off[-1] < 0.005
+
+
+@pytest.mark.slow
+def test_the_demos_claims(demo):
+    figures = demo("arm")
+    moves, lift, wall = figures["moves"], figures["lift"], figures["wall_overshoot"]
+    assert moves["A, PIDs"]["peak_error"] < 0.05 and moves["B, PIDs"]["peak_error"] < 0.25
+    assert len(moves) == 4 and all(row["settling_time"] < 1 for row in moves.values())
+    assert lift["told"]["error"] < 0.005 and lift["not told"]["rise"] > 1.4
+    # 50 kg at 2.7 m, and the arm's own 25 kg at about half that.
+    assert 50 * 9.81 * 2.7 + 300 < lift["told"]["peak_torque"] < ARM.max_torque
+    assert 0 < wall["leak"] < wall["none"] / 2
+    assert figures["doubled_difference"] < 0.05 and figures["heading_error"] < 0.02
+
+
+def test_too_little_torque_does_not_lift_the_load():
+    assert rig.lifting(replace(ARM, payload=50.0, max_torque=1200.0), 50.0).errors[-1] > 0.5
+
+
+def test_the_heading_is_the_sum_of_its_cues():
+    hands = [(0, 2, -1), (0, 0.3, 0)]
+    assert heading_from(Pose(), hands, pi / 2) == approx(np.arctan2(3, 2.5))
+    assert heading_from(Pose(), [(-0.2, 0.05, 0), (-0.2, -0.05, 0)], 0.0) == approx(0)
+
+
+@pytest.mark.parametrize("pitch", np.radians([-130, -91, -90, -89, 89, 90, 91, 130]))
+def test_the_heading_does_not_flip_as_the_head_pitches_past_vertical(pitch):
+    head = Pose(orientation=compose(about(UP, 1.0), about((0, 1, 0), pitch)))
+    assert heading_from(head, [(cos(1), sin(1), -1)] * 2, 1.0) == approx(1.0)
+
+
+def test_a_hand_is_scaled_offset_and_smoothed_and_each_is_released_by_itself():
+    mimic = Mimic(OperatorOptions(scale=2.0, offset=(0, 0, 1), smoothing=0.5), [Pose(), Pose()])
+    hand = Pose((1, 1.5, 0), about(UP, 2.0))
+    for _ in range(25):
+        mimic.update(0.02, Pose((1, 1, 0), about(UP, 2.0)), [hand, None], pi / 2)
+    assert mimic.hands[0].position == approx((1 - exp(-1)) * np.array([1, 0, 1]))
+    assert (mimic.hands[1], mimic.heading, mimic.position) == (Pose(), 0.0, (0, 0, 0))
+    for x in (5.0, 5.5):
+        mimic.update(0.02, Pose((x, 0, 0), about(UP, 2.0)), [hand, hand], 2.0)
+    assert mimic.position == approx((1, 0, 0)) and mimic.heading > 2.0
+
+
+def test_the_body_turns_with_the_operator_only_while_both_arms_are_engaged():
+    t, wanted, heading, *errors = copy_operator(Mechanisms()).T
+    assert heading[(t > 5) & (t < 9)] == approx(pi / 2, abs=0.08)
+    assert (heading[-1], wanted[-1]) == approx((pi / 4, pi / 4), abs=0.02) and np.max(
+        errors, axis=0
+    )[-1] < 0.01
