@@ -32,7 +32,8 @@ class ControllerNode(BaseNode):
         super().__init__("controller")
         vehicle = load_vehicle(self, argv)
         self._pilot = pilot = Autopilot(vehicle)
-        declare_vehicle(self, vehicle, pilot.gains, self._tune)
+        self._parameters = declare_vehicle(self, vehicle, pilot.gains, self._tune)
+        self._shown = (pilot.vehicle, pilot.health)
         self.patience = vehicle.odometry.timeout
         self._late = min(max(1.5 / vehicle.odometry.rate, 0.02), vehicle.odometry.timeout)
         self._frames = frames = Frames(self, Conventions.of(vehicle.odometry))
@@ -73,6 +74,11 @@ class ControllerNode(BaseNode):
         for source in self._sources:
             source.catch_up()
         self._status.report()
+        pilot = self._pilot
+        if self._shown[0] is not pilot.vehicle or self._shown[1] != pilot.health:
+            self._shown = (pilot.vehicle, pilot.health)
+            healths = {f"thrusters.{name}.health": share for name, share in pilot.health.items()}
+            self._parameters.show(pilot.vehicle.values() | pilot.gains | healths)
 
     def _on_subject(self, message: Odometry) -> None:
         self._frames.require_world(message.header.frame_id)

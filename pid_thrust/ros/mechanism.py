@@ -7,7 +7,7 @@ from sensor_msgs.msg import JointState
 
 from pid_thrust.mechanisms.options import Mechanisms
 from pid_thrust.ros.node import BaseNode
-from pid_thrust.ros.parameters import declare, documents
+from pid_thrust.ros.parameters import Declared, documents
 from pid_thrust.vehicle.declaration import parameters_of, values_of
 from pid_thrust.vehicle.sheet import Source
 
@@ -25,7 +25,7 @@ class MechanismNode(BaseNode):
             for k, p in parameters_of(Mechanisms).items()
             if k.startswith(f"{name}.") or "." not in k
         }
-        declare(self, own, values_of(self.options), self._tune)
+        Declared(self, own, values_of(self.options), self._tune)
         self._heard: float | None = None
         self.restart()
         self.every(0.05, self._on_timer)

@@ -143,6 +143,8 @@ def run(make_node: Callable[[Sequence[str]], BaseNode]) -> int:
         return 2
     finally:
         rclpy.try_shutdown()
+        # Ctrl-C reaches a launched node twice, and Python drops its handlers as it ends.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
     return 0
 
 

@@ -73,7 +73,7 @@ def declare_vehicle(
     derived: Mapping[str, Any] | None = None,
     on_change: Callable[[dict[str, Any]], None] | None = None,
     only: Callable[[str], bool] = lambda _: True,
-) -> None:
+) -> "Declared":
     """`only` says which of the live keys this node can take."""
     values = vehicle.values() | dict(derived or {})
     declared = {
@@ -81,48 +81,61 @@ def declare_vehicle(
         for key, parameter in parameters(vehicle.thruster_names).items()
         if key in values
     }
-    declare(node, declared, values, on_change)
+    return Declared(node, declared, values, on_change)
 
 
-def declare(
-    node: Node,
-    declared: Mapping[str, Parameter],
-    values: Mapping[str, Any],
-    on_change: Callable[[dict[str, Any]], None] | None,
-) -> None:
-    """Show the values in use as ROS parameters. `on_change` refuses by raising ConfigError."""
-    if values.get("use_sim_time"):
-        node.set_parameters([RosParameter("use_sim_time", value=True)])
-    rows = [
-        (name, node.get_parameter_or(name).value or "", text, False)
-        for name, text in _FILES.items()
-    ]
-    rows += [
-        (key, values[key], parameter.description, parameter.live and on_change is not None)
-        for key, parameter in declared.items()
-        if key != "use_sim_time"
-    ]
-    for name, value, description, live in rows:
-        if node.has_parameter(name):
-            node.undeclare_parameter(name)
+class Declared:
+    """Shows the values in use as ROS parameters. `on_change` refuses by raising ConfigError."""
+
+    def __init__(
+        self,
+        node: Node,
+        declared: Mapping[str, Parameter],
+        values: Mapping[str, Any],
+        on_change: Callable[[dict[str, Any]], None] | None,
+    ) -> None:
+        self._node, self._declared, self._on_change = node, declared, on_change
+        self._ours = False
+        if values.get("use_sim_time"):
+            node.set_parameters([RosParameter("use_sim_time", value=True)])
+        for name, text in _FILES.items():
+            self._declare(name, node.get_parameter_or(name).value or "", text, live=False)
+        for key, parameter in declared.items():
+            if key != "use_sim_time":
+                live = parameter.live and on_change is not None
+                self._declare(key, values[key], parameter.description, live)
+        node.add_on_set_parameters_callback(self._validate)
+
+    def show(self, values: Mapping[str, Any]) -> None:
+        """Bring up to date the live values that followed from another, or from an event."""
+        self._ours = True
+        for key, parameter in self._declared.items():
+            if parameter.live and _plain(values[key]) != _value(self._node.get_parameter_or(key)):
+                self._declare(key, values[key], parameter.description, live=True)
+        self._ours = False
+
+    def _declare(self, name: str, value: Any, description: str, live: bool) -> None:
+        if self._node.has_parameter(name):
+            self._node.undeclare_parameter(name)
         # Dynamic typing lets `1` stand for a real.
         descriptor = ParameterDescriptor(
             description=description, read_only=not live, dynamic_typing=True
         )
-        value = list(value) or None if isinstance(value, tuple) else value
-        node.declare_parameter(name, value, descriptor, ignore_override=True)
+        self._node.declare_parameter(name, _plain(value), descriptor, ignore_override=True)
 
-    def validate(changed: list[RosParameter]) -> SetParametersResult:
+    def _validate(self, changed: list[RosParameter]) -> SetParametersResult:
         changes = {p.name: _value(p) for p in changed if p.name != "use_sim_time"}
         try:
-            if changes and on_change is not None:
-                on_change(changes)
+            if changes and self._on_change is not None and not self._ours:
+                self._on_change(changes)
         except ConfigError as error:
             reason = "\n".join(f"{fault.problem}; {fault.remedy}" for fault in error.faults)
             return SetParametersResult(successful=False, reason=reason)
         return SetParametersResult(successful=True)
 
-    node.add_on_set_parameters_callback(validate)
+
+def _plain(value: Any) -> Any:
+    return list(value) or None if isinstance(value, tuple) else value
 
 
 def _value(parameter: RosParameter) -> Any:

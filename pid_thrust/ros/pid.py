@@ -8,7 +8,7 @@ from std_msgs.msg import Float64
 
 from pid_thrust.control.pid import PID, AnglePID
 from pid_thrust.ros.node import RELIABLE, BaseNode, run
-from pid_thrust.ros.parameters import declare, documents
+from pid_thrust.ros.parameters import Declared, documents
 from pid_thrust.signals import as_number
 from pid_thrust.vehicle.declaration import parameters_of, values_of
 from pid_thrust.vehicle.sheet import Source
@@ -22,7 +22,7 @@ class PidNode(BaseNode):
         self._loop = SingleLoop.load(self._sources, self.get_fully_qualified_name())
         self._pid = AnglePID() if self._loop.angle else PID()
         self._tune({})
-        declare(self, parameters_of(SingleLoop), values_of(self._loop), self._tune)
+        Declared(self, parameters_of(SingleLoop), values_of(self._loop), self._tune)
         if not (self._loop.kp or self._loop.ki or self._loop.kd):
             self.get_logger().warning("kp, ki and kd are all 0; set them, or nothing is controlled")
         self._target: float | None = None

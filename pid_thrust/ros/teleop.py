@@ -16,7 +16,7 @@ from pid_thrust.errors import ConfigError, Fault
 from pid_thrust.piloting.inputs import KEYS, Gamepad, Intent, Keyboard
 from pid_thrust.piloting.options import TeleopOptions
 from pid_thrust.ros.node import BaseNode, run
-from pid_thrust.ros.parameters import declare, documents
+from pid_thrust.ros.parameters import Declared, documents
 from pid_thrust.vehicle.declaration import parameters_of, values_of
 from pid_thrust.vehicle.sheet import Source
 
@@ -64,7 +64,7 @@ class TeleopNode(BaseNode):
         self._sources, self._changes = documents(self, argv), dict[str, Any]()
         self._tune({})
         options = self._options
-        declare(self, parameters_of(TeleopOptions), values_of(options), self._tune)
+        Declared(self, parameters_of(TeleopOptions), values_of(options), self._tune)
         self._links = [_Link(self, name, options.source) for name in options.vehicles or [""]]
         self._choices = [[link] for link in self._links] + [self._links] * (len(self._links) > 1)
         self._centred = True

@@ -241,3 +241,11 @@ def test_a_flood_of_odometry_builds_no_queue(bench):
     sent = time.monotonic()
     bench.until(lambda: forces and min(forces[-1]) < -20)
     assert time.monotonic() - sent < 0.5
+
+
+def test_parameters_show_the_limits_in_use_as_caution_is_lifted(bench):
+    bench.start("controller", vehicle="x500", **{"guidance.cautious": True})
+    assert bench.get("controller", "guidance.max_tilt") == 0.25
+    assert bench.set("controller", "guidance.cautious", False).successful
+    bench.until(lambda: bench.get("controller", "guidance.max_tilt") == 0.6)
+    assert bench.set("controller", "guidance.max_speed", 2).successful
