@@ -22,8 +22,9 @@
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- daqp has no rosdep key; it comes from pip, as the README shows. -->
+  <!-- The other Python libraries come from pip, as the README shows. -->
   <exec_depend>python3-cvxpy-pip</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>

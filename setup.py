@@ -33,16 +33,21 @@ setup(
         "cvxpy>=1.5.2",
         "daqp>=0.11",
         "matplotlib>=3.6",
+        "mcap>=1.1",
         "numpy>=1.26",
+        "plotly>=5.14",
         "PyYAML>=5.4",
+        "rosbags>=0.10",
+        "ruamel.yaml>=0.17.21",
         "scipy>=1.11",
+        "tqdm>=4.60",
     ],
     extras_require={
         "ros": [f"{wheel}; {WHERE_BUILT}" for wheel in ROS_WHEELS],
         "mujoco": ["mujoco>=3.1"],
         "test": ["hypothesis", "mujoco>=3.1", "pytest", "pytest-xdist"],
         "bench": ["psutil", "skadipy"],
-        "lint": ["import-linter", "mypy", "ruff", "types-PyYAML"],
+        "lint": ["import-linter", "mypy", "ruff", "types-PyYAML", "types-tqdm"],
     },
     entry_points={
         "console_scripts": [

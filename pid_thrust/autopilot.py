@@ -9,7 +9,9 @@ import numpy as np
 
 from pid_thrust.allocation.allocator import Allocator
 from pid_thrust.allocation.assess import assess
-from pid_thrust.control.gains import design
+from pid_thrust.control.gains import Design, design
+from pid_thrust.control.loops import loop_signals
+from pid_thrust.geometry import Vector
 from pid_thrust.modes.helm import DISARMED, NO_WRENCH, Forces, Helm, Mode
 from pid_thrust.modes.mechanic import Mechanic
 from pid_thrust.modes.own import Guarded
@@ -17,6 +19,7 @@ from pid_thrust.modes.sources import UNNAMED
 from pid_thrust.modes.supervisor import Supervisor
 from pid_thrust.orders import Orders
 from pid_thrust.signals import Answer, Array, Numbers, State, Wrench, as_number, as_vector
+from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.document import flattened
 from pid_thrust.vehicle.dynamics import Dynamics
 from pid_thrust.vehicle.vehicle import Vehicle
@@ -50,13 +53,13 @@ class Autopilot(Orders):
         self._loaded = vehicle if rate is None else vehicle.overlaid({"odometry.rate": rate})
         self._tuned: dict[str, Any] = {}
         self._arming = False
-        self._angles = np.array([thruster.rest_angle for thruster in vehicle.thrusters])
         self._achieved = np.zeros(6)
         self._offset: Array | None = None
         self._easing_for = 0.0
 
         dynamics = Dynamics(vehicle.body, vehicle.environment)
         helm = Helm(self._loaded, weightless=not dynamics.weight)
+        helm.angles = np.array([thruster.rest_angle for thruster in vehicle.thrusters])
         super().__init__(helm, Supervisor(helm), UNNAMED)
         if vehicle.allocation.steering_bias is None:
             vehicle = replace(vehicle, allocation=replace(vehicle.allocation, steering_bias=_BIAS))
@@ -94,10 +97,11 @@ class Autopilot(Orders):
             request, self._allocator.confined = detector.probe.disturb(wrench)
         allocation = self._allocator.allocate(request, watch.tick)
         forces, shortfall = allocation.forces, allocation.shortfall
-        detector.observer.commands.append((watch.now, forces.copy()))
+        helm.forces = forces.copy()
+        detector.observer.commands.append((watch.now, helm.forces))
         if helm.steered and (missing := helm.cascade.fell_short(helm.motion, shortfall.tolist())):
             helm.guide.fell_short(watch.dt, helm.motion, missing)
-        self._achieved, self._angles = achieved, angles = allocation.achieved, allocation.angles
+        self._achieved, helm.angles = achieved, angles = allocation.achieved, allocation.angles
         return Command(forces, angles, achieved + shortfall, achieved, allocation.optimal)
 
     def arm(self) -> Answer:
@@ -170,9 +174,31 @@ class Autopilot(Orders):
         return self._helm.watch.now - self._helm.sources.heard
 
     @property
-    def driven_axes(self) -> tuple[int, ...]:
-        """Those of fx to tz that it commands, by index."""
-        return self._helm.able.driven
+    def capability(self) -> Capability:
+        return self._helm.able
+
+    @property
+    def design(self) -> Design:
+        return self._helm.design
+
+    @property
+    def dynamics(self) -> Dynamics:
+        return self._helm.dynamics
+
+    @property
+    def loops(self) -> list[list[Vector]]:
+        """See `control.loops`."""
+        return loop_signals(self._helm.cascade, self._helm.motion)
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """All that `tune` has been given."""
+        return dict(self._tuned)
+
+    def take_autotune_log(self) -> Array | None:
+        """Once, after a completed run: rows of the state, every force and every angle."""
+        rows, self._helm.autotune_log = self._helm.autotune_log, None
+        return None if rows is None else np.array(rows)
 
     @property
     def dropped(self) -> str:
@@ -220,7 +246,7 @@ class Autopilot(Orders):
 
     @property
     def gains(self) -> dict[str, float]:
-        """Every gain in use, by its key in the vehicle file."""
+        """Every gain by its key in the vehicle file, before `tuning.aggressiveness`."""
         return self._helm.design.values()
 
     def tune(self, changes: Mapping[str, Any]) -> None:
@@ -261,9 +287,9 @@ class Autopilot(Orders):
         return tuple((wrench + offset * exp(-self._easing_for / _EASING)).tolist())
 
     def _unallocated(self, forces: Forces | None) -> Command:
-        each = np.zeros(len(self._angles)) if forces is None else forces.each
+        each = np.zeros(len(self._helm.angles)) if forces is None else forces.each
         self._allocator.reset(each)
         self._mechanic.pause()
         self._helm.wrench, self._offset = NO_WRENCH, None
         self._achieved = self._allocator.matrix.dot(each)
-        return Command(each, self._angles, self._achieved.copy(), self._achieved)
+        return Command(each, self._helm.angles, self._achieved.copy(), self._achieved)

@@ -12,7 +12,7 @@ from typing import Literal, cast
 import numpy as np
 
 from pid_thrust.allocation.goals import Frame, Goal, as_frame
-from pid_thrust.geometry import clamp
+from pid_thrust.geometry import Vector, clamp
 from pid_thrust.guidance.behaviours import Circle, Face, FaceAhead, Facing, Follow, Place, Subject
 from pid_thrust.guidance.curves import as_orientations, as_points
 from pid_thrust.guidance.guide import Progress
@@ -220,6 +220,11 @@ class Orders:
     @property
     def progress(self) -> Progress:
         return self._guide.progress()
+
+    @property
+    def goal(self) -> tuple[Vector | None, Array | None]:
+        """Where it should be now, and the points of any path or trajectory."""
+        return self._guide.goal, self._guide.route
 
     @property
     def has_subject(self) -> bool:

@@ -62,7 +62,9 @@ class Order:
     hold: bool = declare(Flag(), "Brake, and stay where that ends.", False)
     land: bool = declare(Flag(), "Stop, and go straight down.", False)
     mode: str | None = declare(
-        Text(("autonomous", "assisted", "manual", "thruster_test")), "Choose a mode.", None
+        Text(("autonomous", "assisted", "manual", "autotune", "thruster_test")),
+        "Choose a mode.",
+        None,
     )
 
     @classmethod

@@ -6,10 +6,14 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from pid_thrust.errors import ConfigError, Fault
 from pid_thrust.signals import LARGEST
 from pid_thrust.vehicle.vehicle import Vehicle
+
+if TYPE_CHECKING:
+    from pid_thrust.tuning.log import Log
 
 PICTURES = (".png", ".svg", ".pdf")
 
@@ -49,6 +53,31 @@ def add_params(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a further parameter file, whose keys win; may be repeated",
     )
+
+
+def add_report(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--report", type=output_path, metavar="HTML", help="write a page with plots"
+    )
+
+
+def add_log(parser: argparse.ArgumentParser, required: bool) -> None:
+    add = parser.add_argument
+    add("--log", type=Path, required=required, help="a CSV log, or a rosbag2's folder or file")
+    add("--namespace", help="which vehicle, if a bag has several")
+
+
+def load_log(arguments: argparse.Namespace, vehicle: Vehicle) -> "Log":
+    path = arguments.log.expanduser()
+    if not path.exists():
+        raise ConfigError([Fault(str(path), "does not exist", "check the path")])
+    if path.is_dir() or path.suffix in (".mcap", ".db3"):
+        from pid_thrust.tuning.bag_log import read_bag
+
+        return read_bag(path, vehicle, arguments.namespace)
+    from pid_thrust.tuning.csv_log import read_csv
+
+    return read_csv(path, vehicle)
 
 
 def load_vehicle(arguments: argparse.Namespace, node: str | None = None) -> Vehicle:

@@ -1,12 +1,18 @@
-"""A flight's figures, as a table."""
+"""A flight's figures and a vehicle's gains, as tables."""
 
 from collections.abc import Sequence
 from math import degrees
+from typing import TYPE_CHECKING
 
 from pid_thrust.cli.common import table
 from pid_thrust.geometry import yaw_of
 from pid_thrust.sim.flight import Leg
 from pid_thrust.sim.metrics import Figures
+
+if TYPE_CHECKING:
+    from pid_thrust.tuning.margins import Axis
+
+Rows = list[list[str]]
 
 
 def figures_table(legs: Sequence[Leg], figures: Sequence[Figures]) -> str:
@@ -24,3 +30,21 @@ def figures_table(legs: Sequence[Leg], figures: Sequence[Figures]) -> str:
             )
         )
     return table(rows)
+
+
+def gains_rows(axes: Sequence["Axis"]) -> Rows:
+    rows = [["loop", "outer kp", "inner kp", "ki", "kd", "phase margin", "gain margin"]]
+    for axis in axes:
+        gains, margins = (
+            (axis.outer.kp, axis.inner.kp, axis.inner.ki, axis.inner.kd),
+            axis.margins(),
+        )
+        rows.append(
+            [
+                axis.name,
+                *(f"{gain:.3g}" for gain in gains),
+                f"{margins.phase:.0f}°",
+                f"{margins.gain:.1f} dB",
+            ]
+        )
+    return rows

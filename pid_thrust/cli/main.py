@@ -6,11 +6,18 @@ import re
 import sys
 from collections.abc import Sequence
 
-from pid_thrust.cli import allocate, check, demo, sim
+from pid_thrust.cli import allocate, check, demo, report, sim, tune
 from pid_thrust.cli.common import Failure, Misuse, Result
 from pid_thrust.errors import ConfigError, Diverged
 
-_COMMANDS = {"demo": demo, "sim": sim, "allocate": allocate, "check": check}
+_COMMANDS = {
+    "demo": demo,
+    "sim": sim,
+    "allocate": allocate,
+    "check": check,
+    "tune": tune,
+    "report": report,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -10,6 +10,7 @@ from pid_thrust.cli.common import (
     Failure,
     Misuse,
     Result,
+    add_report,
     add_vehicle,
     load_vehicle,
     number,
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--duration", type=positive, metavar="S", help="simulated seconds (30)")
     add("--plot", type=picture_path, metavar="PNG", help="draw the flight")
     add("--log", type=output_path, metavar="CSV", help="write every step")
+    add_report(parser)
 
 
 def run(arguments: argparse.Namespace) -> Result:
@@ -56,7 +58,9 @@ def _to_target(arguments: argparse.Namespace) -> Result:
     attitude = compose(about(UP, yaw), upright(vehicle))
     target = Target(tuple(arguments.target), attitude)
     try:
-        flight = fly(vehicle, hold(target, arguments.duration or 30.0), truth)
+        flight = fly(
+            vehicle, hold(target, arguments.duration or 30.0), truth, bool(arguments.report)
+        )
     except NotArmed as error:
         raise Failure(f"{arguments.file} cannot be armed: {error}") from None
     except ValueError as error:
@@ -76,7 +80,7 @@ def _through_scenario(arguments: argparse.Namespace) -> Result:
 
     scenario = load_scenario(arguments.scenario.expanduser(), arguments.file, arguments.params)
     try:
-        cast = play(scenario)
+        cast = play(scenario, bool(arguments.report))
     except NotArmed as error:
         raise Failure(str(error)) from None
     flights = {name: player.recorder.flight() for name, player in cast.items()}
@@ -128,6 +132,13 @@ def _keep(arguments: argparse.Namespace, flights: Mapping[str, Flight]) -> None:
     def own(path: Path, name: str) -> Path:
         return path.with_stem(f"{path.stem}_{name}") if len(flights) > 1 else path
 
+    if arguments.report:
+        from pid_thrust.report.page import Page
+
+        page = Page(f"A simulated flight of {', '.join(flights)}")
+        for name, flight in flights.items():
+            page.add_flight(name, flight)
+        page.write(arguments.report)
     for name, flight in flights.items():
         if arguments.log:
             flight.write_csv(own(arguments.log, name))

@@ -96,9 +96,10 @@ class Design:
     max_tilt: float
     delay: float
     """From a change in thrust to the first command that can answer it."""
+    aggressiveness: float = 1.0
 
     def values(self) -> dict[str, float]:
-        """The gains in use, by the keys of the vehicle file."""
+        """The gains by the keys of the vehicle file, and so before `aggressiveness`."""
         groups = (
             ("position", "velocity", "x y z", self.travel),
             ("attitude", "rate", "roll pitch yaw", self.turning),
@@ -107,7 +108,8 @@ class Design:
             f"gains.{name}.{axis}.{key}": value
             for outer, inner, axes, loops in groups
             for axis, loop in zip(axes.split(), loops, strict=True)
-            for name, gains in ((outer, loop.outer), (inner, loop.inner))
+            for given in [_quickened(loop, 1 / self.aggressiveness)]
+            for name, gains in ((outer, given.outer), (inner, given.inner))
             for key, value in asdict(gains).items()
         }
 
@@ -155,7 +157,18 @@ def design(vehicle: Vehicle, dynamics: Dynamics, able: Capability) -> Design:
         _overridden(axis, gains.position.axes[i], gains.velocity.axes[i])
         for i, axis in enumerate([level, level, loop(able.up_axis, _TRAVEL)])
     ]
-    return Design(tuple(travel), tuple(turning), float(max_tilt), delay)
+    by = vehicle.tuning.aggressiveness
+    quick = [tuple(_quickened(loop, by) for loop in loops) for loops in (travel, turning)]
+    return Design(quick[0], quick[1], float(max_tilt), delay, by)
+
+
+def _quickened(loop: Loop, by: float) -> Loop:
+    def scaled(gains: PidGains, kd: float) -> PidGains:
+        limit = gains.integral_limit / by**2
+        return replace(gains, kp=gains.kp * by, ki=gains.ki * by**2, kd=kd, integral_limit=limit)
+
+    outer, inner = scaled(loop.outer, loop.outer.kd), scaled(loop.inner, loop.inner.kd * by)
+    return replace(loop, outer=outer, inner=inner, bandwidth=loop.bandwidth * by)
 
 
 def _loop(axis: _Axis, sensing: _Sensing, trust: float = 1.0, outer: float = _OUTER) -> Loop:

@@ -190,12 +190,13 @@ class PID:
 
     @property
     def terms(self) -> Terms[float]:
-        return Terms(
-            self._kp * (self._error or 0.0),
-            self._ki * self.integral,
-            self._kd * self._slope,
-            self._feed_forward,
-        )
+        return Terms(*self.parts[1:])
+
+    @property
+    def parts(self) -> tuple[float, float, float, float, float]:
+        """The last error, and then the `terms`."""
+        error, integral = self._error or 0.0, self._ki * self.integral
+        return error, self._kp * error, integral, self._kd * self._slope, self._feed_forward
 
     def _difference(self, a: float, b: float) -> float:
         return a - b

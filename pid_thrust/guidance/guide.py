@@ -25,7 +25,7 @@ from pid_thrust.guidance.pace import travel_pace, turning_pace
 from pid_thrust.guidance.path import Path
 from pid_thrust.guidance.tracks import Travel, Turning
 from pid_thrust.guidance.transit import Transit
-from pid_thrust.signals import Motion, Reference
+from pid_thrust.signals import Array, Motion, Reference
 from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics
 from pid_thrust.vehicle.vehicle import Vehicle
@@ -158,8 +158,20 @@ class Guide:
         return self._travel.position[2]
 
     @property
+    def goal(self) -> Vector | None:
+        return self._travel.goal
+
+    @property
+    def route(self) -> Array | None:
+        """The points of the path or the trajectory that it is on."""
+        return getattr(self._place, "points", None)
+
+    @property
     def upright(self) -> Quaternion:
         return self._turning.upright
+
+    def levelled(self, orientation: Quaternion) -> Quaternion:
+        return orientation if self.weightless else self._turning.levelled(orientation)
 
     def facing(self, yaw: float) -> Quaternion:
         return compose(about(UP, yaw), self._turning.upright)
@@ -320,6 +332,4 @@ class Guide:
             if self._braking:
                 travel.stop(turning.rotation)
         if self._attitude is None and self._twist is None:
-            self._attitude = (
-                motion.orientation if self.weightless else turning.levelled(motion.orientation)
-            )
+            self._attitude = self.levelled(motion.orientation)

@@ -26,9 +26,9 @@ class Path:
     def __init__(
         self, points: Array, orientations: list[Quaternion] | None, speed: float | None, cut: float
     ) -> None:
-        self._points, self._orientations, self._most, self._cut = points, orientations, speed, cut
+        self._orientations, self._most, self._cut = orientations, speed, cut
         self._given = (points.tobytes(), orientations, speed)
-        self.top = float(points[:, 2].max())
+        self.points, self.top = points, float(points[:, 2].max())
         self._pace: Pace | None = None
         self._at, self._speed, self._length = 0.0, 0.0, 1.0
         self._attitudes: Attitudes | None = None
@@ -48,7 +48,7 @@ class Path:
             self._plan(scene.travel)
         if self._at >= self._length:
             self._speed = 0.0
-            return tuple(self._points[-1].tolist()), ZERO, ZERO
+            return tuple(self.points[-1].tolist()), ZERO, ZERO
         position, tangent, bend = self._curve.at(self._at)
         piece, push = self._curve.piece_at(self._at), self._push
         allowed = sqrt(self._exits[piece] ** 2 + 2 * push * max(self._ends[piece] - self._at, 0.0))
@@ -68,7 +68,7 @@ class Path:
 
     def _join(self, scene: Scene) -> None:
         """Start where it is, if that is on the path's first stretch; else go to its first point."""
-        points, here = self._points, np.array(scene.position)
+        points, here = self.points, np.array(scene.position)
         if scene.planar:
             points[:, 2] = here[2]
         steps = np.diff(points, axis=0, append=points[-1:])

@@ -30,7 +30,7 @@ class Trajectory:
                 f"times[{wrong[0] + 1}] is {after:g}, after {before:g}; put them in order"
             )
         self._first, self._last = (tuple(points[i].tolist()) for i in (0, -1))
-        self.top = float(points[:, 2].max())
+        self.points, self.top = points, float(points[:, 2].max())
         self._start, self._end, self._now = float(stamps[0]), float(stamps[-1]), 0.0
         self._attitudes = orientations and Attitudes(stamps, orientations)
         if len(points) > 1:

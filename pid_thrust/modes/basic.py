@@ -45,6 +45,7 @@ class Autonomous(Mode):
     leads_to: ClassVar[Mapping[str, str]] = {
         ASSISTED: "sticks, or chosen",
         MANUAL: "chosen",
+        "autotune": "chosen",
         LANDING: "land",
         LANDED: "touch-down",
         **Mode.leads_to,

@@ -49,6 +49,9 @@ class Mode(AnyMode["Helm"]):
 
 class Helm:
     machine: Machine["Helm"]
+    forces: Array
+    angles: Array
+    """These two are the last that were commanded."""
     limits: Array
     """Two rows: the least and the most that each thruster can be given."""
 
@@ -75,6 +78,7 @@ class Helm:
         self.easing = False
         """Set, to have the next wrench start from the last."""
         self.grounded = False
+        self.autotune_log: list[list[float]] | None = None
         self.findings: dict[str, str] = {}
         """What is known to be wrong with a thruster, by its name."""
 

@@ -6,6 +6,7 @@ from math import dist, inf
 from pid_thrust.geometry import swapped
 from pid_thrust.modes.alarms import BATTERY, FENCE, JUMP, ODOMETRY, SOURCE, STOP
 from pid_thrust.modes.assisted import Assisted
+from pid_thrust.modes.autotune import Autotune
 from pid_thrust.modes.basic import Autonomous, Disarmed, Manual
 from pid_thrust.modes.failsafe import Failsafe
 from pid_thrust.modes.footing import Footing
@@ -37,7 +38,7 @@ _TAKEN = Answer(True, "")
 
 
 def modes() -> list[Mode]:
-    flying = [Autonomous(), Assisted(), Manual(), Failsafe()]
+    flying = [Autonomous(), Assisted(), Manual(), Autotune(), Failsafe()]
     return [Disarmed(), *flying, Landed(), TakeOff(), Landing(), ThrusterTest()]
 
 
@@ -130,6 +131,8 @@ class Supervisor:
                 return Answer(False, "it is armed; disarm it first")
             helm.switch(name, ease=False)
             return _TAKEN
+        if name == Autotune.name and (reason := self._unready_to_tune()):
+            return Answer(False, reason)
         helm.chosen = name
         if helm.stream and helm.stream not in self._machine.modes[helm.due].obeys:
             helm.end_stream()
@@ -236,6 +239,14 @@ class Supervisor:
         unknown += (0, 1) if {0, 1} & {*unknown} else ()
         nearest = swapped(fence.nearest(motion.position), motion.position, unknown)
         return dist(nearest, motion.position) > _OUTSIDE
+
+    def _unready_to_tune(self) -> str:
+        helm = self._helm
+        if not helm.mode.under_way:
+            return f"it is in the mode {helm.mode.name}; get it under way first"
+        if helm.motion.unknown_position or helm.motion.unknown_velocity:
+            return "autotune needs its whole position and velocity"
+        return ""
 
     def _misplaced(self) -> str:
         helm = self._helm

@@ -18,9 +18,11 @@ from pid_thrust.ros.messages import state_of
 from pid_thrust.ros.node import BaseNode, run
 from pid_thrust.ros.order_topics import OrderTopics
 from pid_thrust.ros.parameters import declare_vehicle, load_vehicle
+from pid_thrust.ros.records import Records
 from pid_thrust.ros.sensors import Sensors
 from pid_thrust.ros.status import Status
 from pid_thrust.ros.thruster_topics import ThrusterTopics
+from pid_thrust.ros.views import Views
 from pid_thrust.sensing.conventions import Conventions
 from pid_thrust.signals import Motion, State
 
@@ -32,7 +34,7 @@ class ControllerNode(BaseNode):
         super().__init__("controller")
         vehicle = load_vehicle(self, argv)
         self._pilot = pilot = Autopilot(vehicle)
-        self._parameters = declare_vehicle(self, vehicle, pilot.gains, self._tune)
+        self._declared = declare_vehicle(self, vehicle, pilot.gains, self._tune)
         self._shown = (pilot.vehicle, pilot.health)
         self.patience = vehicle.odometry.timeout
         self._late = min(max(1.5 / vehicle.odometry.rate, 0.02), vehicle.odometry.timeout)
@@ -48,6 +50,7 @@ class ControllerNode(BaseNode):
         self.listen(PoseStamped, "subject/pose", self._on_subject_pose)
         self.listen_either_way(Bool, "estop", self._on_kill_switch)
         battery = Battery(self, vehicle.battery.voltage, pilot.set_voltage, pilot.set_battery)
+        self._views, self._records = Views(self, pilot, frames), Records(self, pilot)
         self._status = Status(self, pilot, sensors, battery)
         self.create_service(SetBool, "arm", self._on_arm)
         self.create_service(SetBool, "emergency_stop", self._on_emergency_stop)
@@ -57,12 +60,16 @@ class ControllerNode(BaseNode):
     def stop(self) -> None:
         self._pilot.disarm()
         self._thrusters.publish_zero()
+        self._records.close()
 
     def _step(self, state: State | None) -> None:
         start = time.perf_counter()
         command = self._pilot.step(self.now(), state)
         self._thrusters.publish(command.forces, command.angles, command.requested, command.achieved)
         self._status.stepped(start, command)
+        if state is not None and not self._pilot.dropped:
+            self._views.stepped(state, command)
+            self._records.stepped(state, command)
 
     def _tune(self, changes: dict[str, Any]) -> None:
         self._pilot.tune(changes)
@@ -74,11 +81,13 @@ class ControllerNode(BaseNode):
         for source in self._sources:
             source.catch_up()
         self._status.report()
+        self._views.refresh()
+        self._records.attend()
         pilot = self._pilot
         if self._shown[0] is not pilot.vehicle or self._shown[1] != pilot.health:
             self._shown = (pilot.vehicle, pilot.health)
             healths = {f"thrusters.{name}.health": share for name, share in pilot.health.items()}
-            self._parameters.show(pilot.vehicle.values() | pilot.gains | healths)
+            self._declared.show(pilot.vehicle.values() | pilot.gains | healths)
 
     def _on_subject(self, message: Odometry) -> None:
         self._frames.require_world(message.header.frame_id)

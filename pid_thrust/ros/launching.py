@@ -63,8 +63,9 @@ def _nodes(
     if _is_set(given["use_sim_time"]):
         shared["use_sim_time"] = True
         shared["plant.publish_clock"] = leads_clock and "plant" in executables
-    if _is_set(given["cautious"]):
-        shared["guidance.cautious"] = True
+    for name, key in (("cautious", "guidance.cautious"), ("record", "tuning.record")):
+        if _is_set(given[name]):
+            shared[key] = True
     return [
         Node(
             package="pid_thrust",
@@ -83,6 +84,7 @@ def _shared_arguments() -> list[DeclareLaunchArgument]:
         DeclareLaunchArgument(
             "params", default_value="", description="A further parameter file, whose keys win."
         ),
+        _flag("record", False, "The controller writes a log that `pid-thrust tune` reads."),
         _flag("use_sim_time", False, "Take the time from /clock, which our plant then publishes."),
     ]
 

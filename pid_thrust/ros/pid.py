@@ -2,11 +2,16 @@
 
 import sys
 from collections.abc import Sequence
+from math import inf
 from typing import Any
 
-from std_msgs.msg import Float64
+from std_msgs.msg import Float64, String
+from std_srvs.srv import SetBool
 
+from pid_thrust.control.loops import SIGNALS
 from pid_thrust.control.pid import PID, AnglePID
+from pid_thrust.control.relay import Relay
+from pid_thrust.geometry import clamp, wrap
 from pid_thrust.ros.node import RELIABLE, BaseNode, run
 from pid_thrust.ros.parameters import Declared, documents
 from pid_thrust.signals import as_number
@@ -31,6 +36,10 @@ class PidNode(BaseNode):
         self._output = self.output(Float64, "output")
         self.listen(Float64, "measured", self._on_measured)
         self.listen(Float64, "target", self._on_target, RELIABLE)
+        self._relay: Relay | None = None
+        self._proposal = self.output(String, "autotune/proposal")
+        self._terms = {name: self.output(Float64, f"terms/{name}") for name in SIGNALS[2:]}
+        self.create_service(SetBool, "autotune", self._on_autotune)
         self.every(0.05, self._on_timer)
 
     def stop(self) -> None:
@@ -60,16 +69,54 @@ class PidNode(BaseNode):
             return
         now = self.now()
         dt = 0.0 if self._heard is None else now - self._heard
-        output = self._pid.update(
-            dt, message.data, self._target, feed_forward=self._loop.feed_forward
-        )
+        if self._relay is None:
+            ahead = self._loop.feed_forward
+            output = self._pid.update(dt, message.data, self._target, feed_forward=ahead)
+        else:
+            output = self._experiment(
+                self._relay, dt, self._target - as_number("measured", message.data)
+            )
         self._heard = now
         self._output.publish(Float64(data=output))
+        for name, publisher in self._terms.items():
+            if publisher.get_subscription_count():
+                publisher.publish(Float64(data=getattr(self._pid.terms, name)))
+
+    def _on_autotune(
+        self, request: SetBool.Request, response: SetBool.Response
+    ) -> SetBool.Response:
+        loop, self._relay = self._loop, None
+        if request.data and (loop.relay_amplitude is None or self._heard is None):
+            response.message = "it needs relay_amplitude, a target and a measurement"
+            return response
+        if request.data and loop.relay_amplitude:
+            self._relay = Relay(self._pid.output, loop.relay_amplitude, loop.relay_hysteresis)
+        response.success, response.message = True, "started" if request.data else "stopped"
+        return response
+
+    def _experiment(self, relay: Relay, dt: float, error: float) -> float:
+        """The gains that it finds are only proposed."""
+        loop, verdict = self._loop, ""
+        error = wrap(error) if loop.angle else error
+        output = clamp(relay.update(dt, error), *self._pid.settings.limits)
+        if relay.proposal is not None:
+            verdict = "\n".join(
+                f"{key}: {value:.4g}" for key, value in relay.proposal.gains.items()
+            )
+        elif abs(error) > (loop.relay_max_error or inf):
+            verdict = "# aborted at relay_max_error"
+        elif relay.time > loop.relay_time:
+            verdict = "# aborted: no steady swing within relay_time; raise relay_amplitude"
+        if verdict:
+            self._relay = None
+            self.get_logger().info(f"autotune:\n{verdict}")
+            self._proposal.publish(String(data=verdict))
+        return output
 
     def _on_timer(self) -> None:
         if self._heard is not None and self.now() - self._heard > self._loop.timeout:
             self.warn("timeout", f"no measurement for {self._loop.timeout:g} s (`timeout`); sent 0")
-            self._heard = None
+            self._heard = self._relay = None
             self._pid.reset()
             self.stop()
 

@@ -89,7 +89,7 @@ class Status:
             values["step time"], values["longest step time"] = np.median(times), times.max()
             values["longest gap"] = np.diff(starts).max(initial=0.0)
             values["saturation"] = np.mean(
-                short[:, pilot.driven_axes].max(axis=1, initial=0.0) > self._least
+                short[:, pilot.capability.driven].max(axis=1, initial=0.0) > self._least
             )
         values |= {f"health of {name}": share for name, share in pilot.health.items()}
         return {key: None if value == inf else value for key, value in values.items()}

@@ -52,6 +52,8 @@ class Flight:
     forces: Array
     angles: Array
     notes: Sequence[Note] = ()
+    loops: Sequence[tuple[float, list[list[Vector]]]] = ()
+    """At some times, if they were recorded: see `control.loops`."""
 
     def row_at(self, t: float) -> int:
         return min(int(np.searchsorted(self.times, t - 1e-9)), len(self.states) - 1)
@@ -89,7 +91,11 @@ class Recorder:
         self.legs: list[Leg] = []
         self.goal = (nan,) * 4
         self._notes: list[Note] = []
+        self._loops: list[tuple[float, list[list[Vector]]]] = []
         self._said: dict[str, str] = {}
+
+    def detail(self, t: float, loops: list[list[Vector]]) -> None:
+        self._loops.append((t, loops))
 
     def note(self, t: float, subject: str, text: str) -> None:
         if self._said.get(subject, "") != text:
@@ -111,4 +117,4 @@ class Recorder:
         rows = np.array(self._numbers).reshape(-1, width)
         states, goals, forces, angles = np.split(rows, edges, axis=1)
         legs, notes = tuple(self.legs), tuple(self._notes)
-        return Flight(self._vehicle, legs, states, goals, forces, angles, notes)
+        return Flight(self._vehicle, legs, states, goals, forces, angles, notes, self._loops)

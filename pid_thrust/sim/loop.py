@@ -5,6 +5,9 @@ from pid_thrust.plant.plant import Plant
 from pid_thrust.sim.flight import Flight, Recorder, Script, Target
 from pid_thrust.vehicle.vehicle import Vehicle
 
+DETAIL = 3
+"""A `detailed` flight has the loops' signals at every this many steps."""
+
 
 class NotArmed(RuntimeError):
     """The autopilot refused to arm, for the reason given."""
@@ -16,9 +19,12 @@ class Craft:
     `truth` is the vehicle that the plant simulates, if not the one that the autopilot knows.
     """
 
-    def __init__(self, vehicle: Vehicle, truth: Vehicle | None = None) -> None:
+    def __init__(
+        self, vehicle: Vehicle, truth: Vehicle | None = None, detailed: bool = False
+    ) -> None:
         self.pilot, self.plant = Autopilot(vehicle), Plant(truth or vehicle)
         self.recorder = Recorder(vehicle)
+        self._detailed = detailed
         self._rate, self._steps = vehicle.odometry.rate, 0
         if not (answer := self.pilot.arm()).accepted:
             raise NotArmed(answer.reason)
@@ -26,6 +32,10 @@ class Craft:
     @property
     def time(self) -> float:
         return self._steps / self._rate
+
+    def aim(self, target: Target) -> None:
+        self.pilot.set_target(position=target.position, orientation=target.orientation)
+        self.recorder.aim(self.time, target)
 
     def step(self) -> None:
         t, plant = self.time, self.plant
@@ -35,18 +45,21 @@ class Craft:
         self.recorder.note(t, "reason", self.pilot.reason)
         self.recorder.note(t, "lost", " ".join(self.pilot.lost))
         self.recorder.note(t, "findings", "; ".join(self.pilot.findings))
+        if self._detailed and self._steps % DETAIL == 0:
+            self.recorder.detail(t, self.pilot.loops)
         plant.command(command.forces, command.angles)
         plant.step(1 / self._rate)
         self._steps += 1
 
 
-def fly(vehicle: Vehicle, script: Script, truth: Vehicle | None = None) -> Flight:
-    craft = Craft(vehicle, truth)
+def fly(
+    vehicle: Vehicle, script: Script, truth: Vehicle | None = None, detailed: bool = False
+) -> Flight:
+    craft = Craft(vehicle, truth, detailed)
     legs = craft.recorder.legs
     while (target := script(craft.time, craft.plant.state)) is not None:
         if not legs or target is not legs[-1].target:
-            craft.pilot.set_target(position=target.position, orientation=target.orientation)
-            craft.recorder.aim(craft.time, target)
+            craft.aim(target)
         craft.step()
     return craft.recorder.flight()
 

@@ -23,6 +23,8 @@ class Figures:
     """How far it went past the target, as a share of the move."""
     settling_time: float | None
     """In s, until it was within 2 cm and 1° for good; None if it never was."""
+    rise_time: float | None
+    """In s, from 10% to 90% of the move; None if there was no move, or it never got so far."""
     peak_thrust: float
     """The largest share of its limit that any thruster was asked for."""
 
@@ -40,7 +42,7 @@ def figures(flight: Flight) -> list[Figures]:
     ends = [*starts[1:], len(flight.times)]
     return [
         _of_leg(flight, leg.target, slice(start, end))
-        for leg, start, end in zip(flight.legs, starts, ends, strict=True)
+        for leg, start, end in zip(flight.legs, starts, ends, strict=False)
         if end > start
     ]
 
@@ -61,7 +63,9 @@ def _of_leg(flight: Flight, target: Target, rows: slice) -> Figures:
     (away,) = np.nonzero((distances > NEAR) | (yaws > ALIGNED))
     settled = away[-1] + 1 if len(away) else 0
     past = (offsets @ -offsets[0]).max() / distances[0] ** 2 if distances[0] > NEAR else 0.0
+    far, near = (times[distances < share * distances[0]] for share in (0.9, 0.1))
     return Figures(
+        rise_time=float(near[0] - far[0]) if len(near) and distances[0] > NEAR else None,
         position_error=float(distances[-1]),
         yaw_error=float(yaws[-1]),
         overshoot=max(float(past), 0.0),

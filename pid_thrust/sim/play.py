@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterable
+from math import isnan
 
-from pid_thrust.geometry import ZERO, add, apply
+from pid_thrust.geometry import UP, ZERO, about, add, apply
 from pid_thrust.signals import Motion
 from pid_thrust.sim.aims import Aims
 from pid_thrust.sim.events import Event, Push
+from pid_thrust.sim.flight import Target
 from pid_thrust.sim.loop import Craft, NotArmed
 from pid_thrust.sim.scenario import Scenario
 from pid_thrust.vehicle.vehicle import Vehicle
@@ -15,8 +17,10 @@ from pid_thrust.vehicle.vehicle import Vehicle
 class Player(Craft):
     """A craft, and the events that await it."""
 
-    def __init__(self, vehicle: Vehicle, truth: Vehicle, events: Iterable[Event]) -> None:
-        super().__init__(vehicle, truth)
+    def __init__(
+        self, vehicle: Vehicle, truth: Vehicle, events: Iterable[Event], detailed: bool
+    ) -> None:
+        super().__init__(vehicle, truth, detailed)
         self._events, self._pushes = deque(events), list[tuple[float, Push]]()
         self._aims = Aims(Motion.of(self.plant.state).position)
         self._subject: Player | None = None
@@ -46,6 +50,10 @@ class Player(Craft):
         except ValueError as error:
             self.recorder.note(self.time, "refused", str(error))
         self._aims.take(event.at, event)
+        if event.target and event.target.position and not event.target.velocity:
+            *_, yaw = self._aims.at(event.at, event.target.position)
+            attitude = Motion.of(self.plant.state).orientation if isnan(yaw) else about(UP, yaw)
+            self.recorder.aim(self.time, Target(event.target.position, attitude))
         if event.push:
             self._pushes.append((event.at + event.push.duration, event.push))
         if event.current:
@@ -64,13 +72,13 @@ class Player(Craft):
             self.pilot.set_subject(seen.position, velocity, seen.orientation, rate[2])
 
 
-def play(scenario: Scenario) -> dict[str, Player]:
+def play(scenario: Scenario, detailed: bool = False) -> dict[str, Player]:
     """Each vehicle steps at its own rate, and whichever is furthest behind goes next."""
     cast = {}
     for name, (vehicle, truth) in scenario.vehicles.items():
         events = [e for e in scenario.events if e.vehicle in (None, name) and e.subject != name]
         try:
-            cast[name] = Player(vehicle, truth, events)
+            cast[name] = Player(vehicle, truth, events, detailed)
         except NotArmed as error:
             raise NotArmed(f"{name} cannot be armed: {error}") from None
     while (player := min(cast.values(), key=lambda one: one.time)).time <= scenario.duration + 1e-9:

@@ -176,6 +176,28 @@ class Gains:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TuningOptions:
+    aggressiveness: float = declare(
+        Real(0.25, 1.5),
+        "Makes every loop this many times as quick: under 1 is gentle.",
+        1.0,
+        live=True,
+    )
+    distance: float = declare(
+        POSITIVE, "Autotune keeps within this many m of its start.", 1.0, live=True
+    )
+    thrust: float = declare(
+        Real(0.05, 1.0), "And within this share of what each axis has to spare.", 0.5, live=True
+    )
+    folder: str = declare(
+        Text(), "Where the controller puts logs, proposals and saved gains.", "~/.ros/pid_thrust"
+    )
+    record: bool = declare(
+        Flag(), "The controller writes a CSV log while it is armed.", False, live=True
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class AllocationOptions:
     objective: str = declare(
         Text(("l2", "l1", "direction")), "What to minimise when a wrench cannot be met.", "l2"

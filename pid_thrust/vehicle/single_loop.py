@@ -30,6 +30,16 @@ class SingleLoop:
     derivative_on: str = declare(
         Text(("measurement", "error")), "What is differentiated.", "measurement", live=True
     )
+    relay_amplitude: float | None = declare(
+        POSITIVE, "`autotune` steps the output by this much either way.", None, live=True
+    )
+    relay_hysteresis: float = declare(
+        NOT_NEGATIVE, "Once the error has passed this. Set it above the noise.", 0.0, live=True
+    )
+    relay_max_error: float | None = declare(
+        POSITIVE, "It is aborted at this error.", None, live=True
+    )
+    relay_time: float = declare(POSITIVE, "Or after this many s.", 600.0, live=True)
     angle: bool = declare(Flag(), "The values are angles in rad, and wrap.", False)
     timeout: float = declare(
         POSITIVE, "The output goes to zero after this many s without a measurement.", 1.0, live=True

@@ -27,13 +27,13 @@ def read_text(path: Path) -> tuple[str, str]:
         ) from None
     if len(data) > MAX_BYTES:
         raise ConfigError([Fault(str(path), "is over 1 MB", "check that it is the right file")])
-    encoding = _encoding_of(data)
+    encoding = encoding_of(data)
     text = data.decode(encoding, errors="replace").lstrip("\N{ZERO WIDTH NO-BREAK SPACE}")
     # DOS tools end a file with Ctrl-Z.
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a"), encoding
 
 
-def _encoding_of(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

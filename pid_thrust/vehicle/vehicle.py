@@ -18,7 +18,7 @@ from pid_thrust.vehicle.declaration import (
     section,
     values_of,
 )
-from pid_thrust.vehicle.document import Document
+from pid_thrust.vehicle.document import Document, Table
 from pid_thrust.vehicle.hardware import Body, Environment, Thruster
 from pid_thrust.vehicle.kinds import Flag
 from pid_thrust.vehicle.options import (
@@ -29,6 +29,7 @@ from pid_thrust.vehicle.options import (
     GuidanceOptions,
     OdometryOptions,
     PlantOptions,
+    TuningOptions,
 )
 from pid_thrust.vehicle.safety import (
     FailsafeOptions,
@@ -57,6 +58,7 @@ class Vehicle:
     fence: Fence = section(Fence)
     health: HealthOptions = section(HealthOptions)
     gains: Gains = section(Gains)
+    tuning: TuningOptions = section(TuningOptions)
     allocation: AllocationOptions = section(AllocationOptions)
     curve: CurveOptions | None = section(CurveOptions, optional=True)
     battery: BatteryOptions = section(BatteryOptions)
@@ -68,6 +70,8 @@ class Vehicle:
     """The keys that were not given and had to be guessed."""
     notes: tuple[str, ...] = field(default=(), compare=False)
     """What loaded but deserves a look, such as lines that ROS's own parser would refuse."""
+    given: Table = field(default_factory=dict, compare=False, repr=False)
+    """The keys that its files and overlays have, and where each stands."""
     _origin: tuple[tuple[Document, ...], str | None] = field(compare=False, repr=False)
 
     @classmethod
@@ -101,6 +105,7 @@ class Vehicle:
             curves=curves,
             estimated=estimated,
             notes=tuple(dict.fromkeys(sheet.notes)),
+            given=sheet.entries,
             _origin=(documents, node),
         )
 

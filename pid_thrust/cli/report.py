@@ -1,0 +1,24 @@
+"""Write a page with plots and a replay of a recorded flight."""
+
+import argparse
+
+from pid_thrust.cli.common import Result, add_log, add_vehicle, load_log, load_vehicle, output_path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_vehicle(parser)
+    add_log(parser, required=True)
+    parser.add_argument("--report", "-o", type=output_path, required=True, metavar="HTML")
+
+
+def run(arguments: argparse.Namespace) -> Result:
+    from pid_thrust.report.page import Page
+
+    log, page = load_log(arguments, load_vehicle(arguments)), Page(f"A flight of {arguments.file}")
+    lines = [f"in the log: {loss}" for loss in log.losses()]
+    for line in lines:
+        page.add_text(line)
+    page.add_flight(arguments.log.name, log.flight)
+    page.write(arguments.report)
+    data = {"rows": len(log.flight.times), "dropped": log.losses(), "report": str(arguments.report)}
+    return Result("\n".join([*lines, f"The page is in {arguments.report}"]), data)

@@ -1,0 +1,99 @@
+"""One HTML page that holds all that it needs, and so works offline."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from math import degrees
+from pathlib import Path
+from typing import Any
+
+from plotly.offline import get_plotlyjs
+
+from pid_thrust.report import charts
+from pid_thrust.sim.flight import Flight
+from pid_thrust.sim.metrics import figures
+
+_STYLE = """
+body { font: 15px/1.4 system-ui, sans-serif; max-width: 1100px; margin: 2em auto; padding: 0 1em }
+table { border-collapse: collapse; margin: 1em 0 }
+th, td { padding: .2em .8em; border-bottom: 1px solid #ddd; text-align: right }
+th:first-child, td:first-child { text-align: left }
+"""
+
+
+class Page:
+    """All text that it is given stays text."""
+
+    def __init__(self, title: str) -> None:
+        self._title, self._parts = escape(title), list[str]()
+
+    def add_heading(self, text: str) -> None:
+        self._parts.append(f"<h2>{escape(text)}</h2>")
+
+    def add_text(self, text: str) -> None:
+        self._parts.append(f"<p>{escape(text)}</p>")
+
+    def add_table(self, rows: Iterable[Sequence[str]]) -> None:
+        lines = [
+            "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) + "</tr>"
+            for i, row in enumerate(rows)
+            for tag in ["td" if i else "th"]
+        ]
+        self._parts.append(f"<table>{''.join(lines)}</table>")
+
+    def add_chart(self, figure: Any) -> None:
+        figure.update_layout(template="plotly_white", margin={"l": 60, "r": 20, "t": 60, "b": 40})
+        options = {"displaylogo": False, "responsive": True}
+        self._parts.append(
+            figure.to_html(options, include_plotlyjs=False, full_html=False, auto_play=False)
+        )
+
+    def add_steps(self, flights: Mapping[str, Flight]) -> None:
+        def seconds(value: float | None) -> str:
+            return "never" if value is None else f"{value:.2f} s"
+
+        rows = [
+            (
+                name,
+                seconds(f.rise_time),
+                f"{f.overshoot:.1%}",
+                seconds(f.settling_time),
+                f"{1000 * f.position_error:.1f} mm",
+                f"{degrees(f.yaw_error):.2f}°",
+                f"{f.peak_thrust:.0%}",
+            )
+            for name, flight in flights.items()
+            for f in figures(flight)
+        ]
+        if rows:
+            self.add_table(
+                [
+                    (
+                        "step",
+                        "rise",
+                        "overshoot",
+                        "settling",
+                        "steady error",
+                        "yaw error",
+                        "peak thrust",
+                    ),
+                    *rows,
+                ]
+            )
+
+    def add_flight(self, name: str, flight: Flight) -> None:
+        self.add_heading(name)
+        self.add_steps({name: flight})
+        if notes := [(f"{n.time:.2f} s", n.subject, n.text) for n in flight.notes if n.text]:
+            self.add_table([("at", "what", "became"), *notes[:200]])
+        self.add_chart(charts.tracking({"": flight}))
+        self.add_chart(charts.thrusters(flight))
+        if flight.loops:
+            self.add_chart(charts.terms(flight))
+        self.add_chart(charts.replay(flight))
+
+    def write(self, path: Path) -> None:
+        head = f'<meta charset="utf-8"><title>{self._title}</title><style>{_STYLE}</style>'
+        body = "\n".join([f"<h1>{self._title}</h1>", *self._parts])
+        text = f'<!DOCTYPE html>\n<html lang="en"><head>{head}'
+        text += f"<script>{get_plotlyjs()}</script></head><body>{body}</body></html>"
+        path.write_text(text, "utf-8", errors="replace")

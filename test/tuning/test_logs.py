@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+from pytest import approx
+from rosbags.rosbag2 import StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
+
+from pid_thrust import ConfigError
+from pid_thrust.tuning.bag_log import read_bag
+from pid_thrust.tuning.csv_log import read_csv
+from support.vehicles import boat
+
+HEADER = "t,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz,t0,t1"
+ROWS = [f"{i / 100},{i / 10},0,0,0,0,0,1,1.5,0,0,0,0,0,{i}.5,-2" for i in range(100)]
+CLEAN = "\n".join([HEADER, *ROWS])
+
+
+def read(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "log.csv").write_bytes(text.encode(encoding))
+    return read_csv(tmp_path / "log.csv", boat())
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\r\n"), "utf-8-sig"),
+        (CLEAN.replace(",", "\t"), "utf-16"),
+        ("Pool day, 2 °C\n\n# " + CLEAN.replace(",", "  ") + "\n\n", "cp1252"),
+        ("\n".join(",".join(f'"{c}"' for c in ["note, here", *line.split(",")[::-1]]) for line in [HEADER.upper(), *ROWS]), "utf-8"),
+    ],
+    ids=["semicolons", "tabs", "title and spaces", "reordered and quoted"],
+)  # fmt: skip
+def test_a_table_reads_the_same_however_it_was_saved(text, encoding, tmp_path):
+    log = read(tmp_path, text, encoding)
+    assert log.losses() == [] and log.flight.states[7, [0, 1, 8]] == approx([0.07, 0.7, 1.5])
+    assert log.flight.forces.tolist() == [[i + 0.5, -2] for i in range(100)]
+
+
+def test_what_is_unsound_is_dropped_and_counted(tmp_path):
+    rows = [
+        *ROWS[:10],
+        ROWS[9],
+        ROWS[11],
+        ROWS[10],
+        ROWS[12].replace("1.5", "nan"),
+        *ROWS[13:40],
+        *ROWS[60:],
+        "1.0,3",
+    ]
+    log = read(tmp_path, "\n".join([HEADER, *rows]))
+    assert [loss.split()[0] for loss in log.losses()] == ["1"] * 5
+    assert len(log.flight.times) == 79 and (np.diff(log.flight.times) > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [(CLEAN.replace("vx,", "speed,"), "no column vx, but has t, x, y, z, qx, qy, qz, qw, speed"), (HEADER, "0 sound rows"), ("", "no column t, x")],
+    ids=["column", "empty", "nothing"],
+)  # fmt: skip
+def test_a_missing_column_is_named_with_those_that_are_there(text, words, tmp_path):
+    with pytest.raises(ConfigError, match=words):
+        read(tmp_path, text)
+
+
+def write_bag(path, storage, spaces=("/rov",), forces="thrusters/forces"):
+    store = get_typestore(Stores.ROS2_HUMBLE)
+    make = lambda name, *fields: store.types[name.replace("/", "/msg/")](*fields)  # noqa: E731
+    with Writer(path, version=8, storage_plugin=storage) as bag:
+        for space in spaces:
+            odom = bag.add_connection(f"{space}/odom", "nav_msgs/msg/Odometry", typestore=store)
+            thrust = bag.add_connection(
+                f"{space}/{forces}", "std_msgs/msg/Float64MultiArray", typestore=store
+            )
+            for i in range(3000):
+                pose = make(
+                    "geometry_msgs/Pose",
+                    make("geometry_msgs/Point", i / 10, 0, 0),
+                    make("geometry_msgs/Quaternion", 0, 0, 0, 1),
+                )
+                twist = make(
+                    "geometry_msgs/Twist",
+                    *(make("geometry_msgs/Vector3", x, 0, 0) for x in (1.5, 0)),
+                )
+                header = make("std_msgs/Header", make("builtin_interfaces/Time", 0, 0), "odom")
+                parts = (
+                    make("geometry_msgs/PoseWithCovariance", pose, np.zeros(36)),
+                    make("geometry_msgs/TwistWithCovariance", twist, np.zeros(36)),
+                )
+                bag.write(
+                    odom,
+                    10**18 + i * 10**7,
+                    store.serialize_cdr(
+                        make("nav_msgs/Odometry", header, "", *parts), odom.msgtype
+                    ),
+                )
+                array = make(
+                    "std_msgs/Float64MultiArray",
+                    make("std_msgs/MultiArrayLayout", [], 0),
+                    np.array([i + 0.5, -2]),
+                )
+                bag.write(
+                    thrust, 10**18 + i * 10**7 + 10**6, store.serialize_cdr(array, thrust.msgtype)
+                )
+
+
+@pytest.mark.parametrize("storage", [StoragePlugin.MCAP, StoragePlugin.SQLITE3])
+def test_a_bag_is_read_whole_and_one_cut_short_as_far_as_it_goes(storage, tmp_path):
+    write_bag(tmp_path / "bag", storage)
+    log = read_bag(tmp_path / "bag", boat())
+    assert log.losses() == [] and log.flight.forces[:, 0] == approx(
+        10 * log.flight.positions[:, 0] + 0.5
+    )
+    assert log.flight.times[-1] == approx(29.99)
+    (tmp_path / "bag/metadata.yaml").unlink()
+    (file,) = (tmp_path / "bag").iterdir()
+    file.write_bytes(file.read_bytes()[: file.stat().st_size * 9 // 10])
+    log = read_bag(tmp_path / "bag", boat())
+    assert 500 < len(log.flight.times) < 2900 and "cut short" in log.losses()[0]
+
+
+def test_a_missing_topic_and_a_second_vehicle_are_named(tmp_path):
+    write_bag(tmp_path / "one", StoragePlugin.MCAP, forces="pwm")
+    with pytest.raises(ConfigError, match="no /thrusters/forces, but has /rov/odom, /rov/pwm"):
+        read_bag(tmp_path / "one", boat())
+    write_bag(tmp_path / "two", StoragePlugin.MCAP, ["/a", "/b"])
+    with pytest.raises(ConfigError, match="/a, /b; choose one with --namespace"):
+        read_bag(tmp_path / "two", boat())
+    assert len(read_bag(tmp_path / "two", boat(), "b").flight.times) == 3000

@@ -1,0 +1,215 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from pid_thrust import Autopilot, Vehicle
+from pid_thrust.control.relay import Relay
+from pid_thrust.tuning.csv_log import read_csv
+from pid_thrust.tuning.identify import changes_for, identify
+from pid_thrust.tuning.log import sound_log
+from pid_thrust.tuning.optimise import optimise
+from pid_thrust.tuning.rewrite import rewrite
+from pid_thrust.tuning.trial import tracking_error, trial
+from pid_thrust.vehicle.shipped import locate
+from support.vehicles import BOAT_FILE, Loop
+
+NOISY = {"plant": {"position_noise": 0.002, "velocity_noise": 0.003, "rate_noise": 0.003}}
+
+
+def wrong(name):
+    """Added mass wrong by half and drag threefold; or, with neither, mass and inertia."""
+    true = Vehicle.load(name)
+    factors = (
+        {"added_mass": 0.5, "linear_damping": 3, "quadratic_damping": 3}
+        if true.body.volume
+        else {"mass": 0.85, "inertia": 1.5}
+    )
+    return true, true.overlaid(
+        {f"body.{key}": np.multiply(getattr(true.body, key), k) for key, k in factors.items()}
+    )
+
+
+def autotuned(file, truth, each_step=None):
+    loop = Loop(file)
+    loop.plant = type(loop.plant)(truth.overlaid(NOISY))
+    loop.run(5)
+    start, wrenches, path = loop.position, [], []
+    assert loop.pilot.set_mode("autotune").accepted
+    while loop.pilot.mode == "autotune":
+        path += [*loop.run(0.01, each_step and (lambda: each_step(loop)))]
+        wrenches.append(loop.command.requested)
+    return loop, np.linalg.norm(path - start, axis=1).max(), np.array(wrenches)
+
+
+def learnt(file, log):
+    found = identify(log)
+    return file.overlaid(changes_for(Autopilot(file), found)), found
+
+
+def drag(body, speeds):
+    return (np.add(body.linear_damping, np.multiply(body.quadratic_damping, speeds))) * speeds
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["bluerov2_heavy", "x500"])
+def test_autotune_keeps_its_bounds_learns_the_vehicle_and_tracks_as_well_as_the_true_file(name):
+    true, file = wrong(name)
+    loop, distance, wrenches = autotuned(file, true)
+    assert (
+        loop.pilot.reason == "autotune is done"
+        and 0.2 < distance < 1.0
+        and loop.pilot.vehicle == file
+    )
+    driven = list(loop.pilot.capability.driven)
+    assert (
+        np.abs(wrenches - wrenches[0]).max(axis=0) < 0.55 * loop.pilot.capability.spare.max(axis=1)
+    )[driven].all()
+    rows = loop.pilot.take_autotune_log()[:, : 14 + len(file.thrusters)]
+    proposed, found = learnt(file, sound_log("log", file, rows, Counter()))
+    assert found.unexcited == []
+    assert Autopilot(proposed).dynamics.per_axis == approx(
+        Autopilot(true).dynamics.per_axis, rel=0.1
+    )
+    speeds = np.percentile(np.abs(rows[:, 8:14]), 98, axis=0)
+    assert drag(proposed.body, speeds) == approx(drag(true.body, speeds), rel=0.2, abs=0.02)
+    errors = [
+        sum(map(tracking_error, trial(v.overlaid(optimise(v).gains), true, seed=7)))
+        for v in (proposed, true)
+    ]
+    assert errors[0] < 1.1 * errors[1]
+
+
+@pytest.mark.parametrize(
+    ("upset", "words"),
+    [(lambda loop: loop.pilot.set_sticks([0.3, 0, 0, 0, 0, 0]), "a stick"), (lambda loop: loop.plant.push([0, 90, 0]), "tuning.thrust")],
+)  # fmt: skip
+def test_autotune_is_aborted_by_a_stick_or_a_limit_and_leaves_no_log(upset, words):
+    heavy = Vehicle.load("bluerov2_heavy")
+    loop, *_ = autotuned(heavy, heavy, upset)
+    assert (
+        words in loop.pilot.reason
+        and loop.pilot.take_autotune_log() is None
+        and loop.plant.time < 8
+    )
+
+
+@pytest.mark.slow
+def test_a_log_from_another_simulator_gives_mass_inertia_drag_buoyancy_and_lag(tmp_path, cli):
+    pytest.importorskip("mujoco")
+    from support.foreign import mujoco_log
+
+    linear, quadratic = np.array([10, 14, 20, 0.3, 0.3, 0.2]), np.array([50, 70, 60, 0.4, 0.2, 0.5])
+    body = {
+        "added_mass": [5.75] * 3 + [0.1] * 3,
+        "linear_damping": (3 * linear).tolist(),
+        "quadratic_damping": (3 * quadratic).tolist(),
+        "center_of_buoyancy": [0, 0, 0],
+    }
+    (overlay := tmp_path / "wrong.yaml").write_text(str({"body": body}))
+    mujoco_log(
+        tmp_path / "log.csv",
+        Vehicle.load("bluerov2_heavy", overlay),
+        25.0,
+        [0.46, 0.43, 0.57],
+        linear,
+        quadratic,
+        4.0,
+        0.15,
+    )
+    answer = cli(
+        "tune",
+        "bluerov2_heavy",
+        "--params",
+        overlay,
+        "--log",
+        tmp_path / "log.csv",
+        "-o",
+        tmp_path / "out.yaml",
+    )
+    out, speeds = Vehicle.load(tmp_path / "out.yaml"), np.full(6, 0.4)
+    assert Autopilot(out).dynamics.per_axis == approx([25, 25, 25, 0.46, 0.43, 0.57], rel=0.1)
+    assert drag(out.body, speeds) == approx((linear + quadratic * speeds) * speeds, rel=0.2)
+    assert (Autopilot(out).dynamics.net_weight, out.thrusters[0].time_constant) == approx(
+        (-4.0, 0.15), rel=0.15
+    )
+    mass = answer["estimates"]["effective mass, x"]
+    assert abs(mass["value"] - 25) < 4 * mass["deviation"] < 2.5
+    assert all(m["phase"] >= 45 and m["gain"] >= 6 for m in answer["margins"].values())
+    assert answer["tracking_error"]["after"] <= answer["tracking_error"]["before"]
+    comments = [
+        line[line.index("#") :]
+        for line in locate("bluerov2_heavy").read_text().splitlines()
+        if "#" in line
+    ]
+    assert (
+        all(comment in (tmp_path / "out.yaml").read_text() for comment in comments)
+        and out.notes == ()
+    )
+
+
+def test_an_axis_that_the_log_does_not_excite_is_left_and_named(tmp_path, cli):
+    true, file = wrong("bluerov2_heavy")
+    events = [{"at": t, "target": {"position": [t % 2, 0, 0]}} for t in range(0, 21, 3)]
+    (tmp_path / "s.yaml").write_text(str({"duration": 21, "params": NOISY, "events": events}))
+    cli("sim", "bluerov2_heavy", "--scenario", tmp_path / "s.yaml", "--log", tmp_path / "log.csv")
+    proposed, found = learnt(file, read_csv(tmp_path / "log.csv", file))
+    assert found.unexcited == ["y", "z", "roll", "pitch", "yaw"]
+    assert proposed.body.added_mass == approx(
+        [true.body.added_mass[0], *file.body.added_mass[1:]], rel=0.05
+    )
+    assert proposed.body.quadratic_damping[1:] == approx(file.body.quadratic_damping[1:])
+
+
+def test_the_input_is_never_overwritten_unasked(tmp_path, cli):
+    (file := tmp_path / "boat.yaml").write_text(BOAT_FILE)
+    assert (
+        "--overwrite"
+        in cli("tune", file, "-o", tmp_path / "." / "boat.yaml", status=2)["errors"][0]
+    )
+    assert file.read_text() == BOAT_FILE
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BOAT_FILE.replace("mass: 20.0", "mass: 20.0  # weighed") + "    gains.rate.yaw: {kp: 2}\n",
+        "# weighed\n" + BOAT_FILE.replace("left:\n", "left: &one\n").split("      right:")[0] + "      right: {<<: *one, position: [0.0, -0.5, 0.0]}\n",
+        "# weighed\nplant: {ros__parameters: {plant.seed: 3}}\n" + BOAT_FILE + "    curve: {table: bench.csv}\n",
+    ],
+    ids=["dotted", "aliases", "sections and a table"],
+)  # fmt: skip
+def test_the_file_that_is_written_is_whole_and_keeps_its_comments(text, tmp_path):
+    (tmp_path / "bench.csv").write_text(
+        "pwm (us),force (N)\n1100,-40\n1300,-15\n1500,0\n1700,15\n1900,40\n"
+    )
+    (source := tmp_path / "boat.yaml").write_text(text)
+    (out := tmp_path / "elsewhere" / "out.yaml").parent.mkdir()
+    rewrite(
+        source,
+        Vehicle.load(
+            source,
+            {
+                "gains.rate.yaw.kp": 3,
+                "thrusters.left.time_constant": 0.3,
+                "piloting.levels.x": "off",
+            },
+        ),
+        out,
+    )
+    vehicle = Vehicle.load(out)
+    assert (vehicle.gains.rate.yaw.kp, [t.time_constant for t in vehicle.thrusters]) == (
+        3,
+        [0.3, 0.1],
+    )
+    assert "# weighed" in out.read_text() and list(out.parent.iterdir()) == [out]
+
+
+def test_the_relay_finds_the_ultimate_gain_and_period_of_three_equal_lags():
+    relay, lags = Relay(bias=0.0, amplitude=1.0, hysteresis=0.0), np.zeros(3)
+    while relay.proposal is None and relay.time < 60:
+        lags += 0.002 * (np.r_[relay.update(0.002, -lags[2]), lags[:2]] - lags)
+    assert (relay.proposal.ultimate_gain, relay.proposal.ultimate_period) == approx(
+        (8, 2 * np.pi / 3**0.5), rel=0.06
+    )
