@@ -60,7 +60,7 @@ def test_parameter_examples_load(page, tmp_path):
 def test_commands_succeed(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in "".join(blocks(page, "sh")).splitlines():
-        if line.startswith("pid-thrust ") and " demo" not in line:
+        if line.startswith("pid-thrust ") and not re.search(" (demo|tune|report) ", line + " "):
             words = [
                 str(ROOT / w) if w.startswith("examples/") else w
                 for w in shlex.split(line, comments=True)

@@ -1,7 +1,7 @@
 """Write a vehicle file with optimised gains. Given a log, first learn the vehicle from it."""
 
 import argparse
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -144,7 +144,7 @@ def _write_page(
     for rows in tables:
         page.add_table(rows)
     page.add_heading("Before and after: a move, then a push that comes and goes")
-    page.add_steps(both)
+    page.add_steps({name: flight.until(flight.times[-1] / 3) for name, flight in both.items()})
     page.add_chart(charts.tracking(both))
-    page.add_flight("After", both["after"])
+    page.add_flight("After", replace(both["after"], legs=()))
     page.write(arguments.report)

@@ -51,4 +51,5 @@ def plot_layout(vehicle: Vehicle, envelope: Array, title: str, path: Path) -> No
         panels[key].barh(AXES[rows], high - low, left=low)
         panels[key].axvline(0.0, color="k", lw=0.8)
         panels[key].set(xlabel=unit, ylim=(2.6, -0.6))
+        panels[key].use_sticky_edges = False
     figure.savefig(path, dpi=100)

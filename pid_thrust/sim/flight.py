@@ -3,7 +3,7 @@
 import csv
 from array import array
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 from pathlib import Path
 
@@ -54,6 +54,11 @@ class Flight:
     notes: Sequence[Note] = ()
     loops: Sequence[tuple[float, list[list[Vector]]]] = ()
     """At some times, if they were recorded: see `control.loops`."""
+
+    def until(self, t: float) -> "Flight":
+        rows = slice(self.row_at(t))
+        cut = {key: getattr(self, key)[rows] for key in ("states", "goals", "forces", "angles")}
+        return replace(self, **cut)
 
     def row_at(self, t: float) -> int:
         return min(int(np.searchsorted(self.times, t - 1e-9)), len(self.states) - 1)

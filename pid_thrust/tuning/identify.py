@@ -122,9 +122,8 @@ class _Fit:
             return np.append((self._errors(figures(moves)) / noise)[:, self._axes], 0.3 * moves)
 
         for _ in range(3):
-            noise = np.median(
-                np.abs(self._errors(figures(moves))), axis=0
-            ) * 1.5 + 1e-4 * self._spare.clip(min=1e-6 * self._spare.max())
+            noise = 1.5 * np.median(np.abs(self._errors(figures(moves))), axis=0)
+            noise += 1e-4 * self._spare + 1e-3 * self.start[INERTIA]
             result = least_squares(
                 misfit, moves, bounds=bounds, loss="soft_l1", f_scale=2, max_nfev=12
             )
@@ -137,8 +136,15 @@ class _Fit:
 
     def judge(self, values: Array, covariance: Array, unexplained: Array) -> Identified:
         samples, start, fitted = self._samples, self.start, self.start.copy()
-        deviations = np.sqrt(np.diag(covariance) + (_LEAST_DOUBT * values) ** 2)
         spent = samples.smooth(np.hstack(samples.acceleration)).std(axis=0) * values[INERTIA]
+        # Noise in the accelerations makes an inertia seem smaller, by its share of their power.
+        shrunk = (1.5 * unexplained / (spent + 1e-30)).clip(max=1.0) ** 2 * values[INERTIA]
+        if self.one_mass:
+            shrunk[:3] = shrunk[:3].min()
+        covariance[range(6), range(6)] += shrunk**2
+        deviations = np.sqrt(np.diag(covariance))
+        if self.one_mass:
+            deviations[:2] = deviations[2]
         excited = (spent > _LEAST_THRUST * self._spare) & (_LEAST_SHARE * spent > unexplained)
         excited &= np.isin(range(6), self._able.driven) & (
             deviations[INERTIA] < _SURE * values[INERTIA]
@@ -198,7 +204,10 @@ class _Fit:
         load = np.vstack(model.load(samples.rotations[:, 2].T, flow.T, samples.rate.T)).T
         linear, angular = samples.acceleration
         needed = np.hstack([linear * values[:3], angular @ tensor]) + load
-        return samples.smooth(needed - samples.thrust(values[LAG], values[DELAY]))
+        # With no thrust to measure it against, an axis would be fitted best by no mass at all.
+        driven = np.isin(range(6), self._able.driven)
+        weights = np.where(driven, 1.0, self.start[INERTIA] / values[INERTIA])
+        return samples.smooth(needed - samples.thrust(values[LAG], values[DELAY])) * weights
 
 
 def is_dry(pilot: Autopilot) -> bool:

@@ -25,7 +25,9 @@ ORDERS = {
     "set_wrench": st.tuples(vectors, vectors),
     "set_sticks": st.tuples(st.tuples(*[numbers] * 6)),
     "set_subject": st.tuples(vectors, st.none() | vectors),
-    "set_mode": st.tuples(st.sampled_from(["manual", "assisted", "autonomous", "thruster_test"])),
+    "set_mode": st.tuples(
+        st.sampled_from(["manual", "assisted", "autonomous", "autotune", "thruster_test"])
+    ),
     "follow": st.tuples(vectors),
     "circle": st.tuples(numbers, numbers),
     "face": st.tuples(vectors | st.sampled_from(["subject", "ahead"])),

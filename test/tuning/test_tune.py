@@ -13,7 +13,7 @@ from pid_thrust.tuning.optimise import optimise
 from pid_thrust.tuning.rewrite import rewrite
 from pid_thrust.tuning.trial import tracking_error, trial
 from pid_thrust.vehicle.shipped import locate
-from support.vehicles import BOAT_FILE, Loop
+from support.vehicles import BOAT_FILE, Loop, boat
 
 NOISY = {"plant": {"position_noise": 0.002, "velocity_noise": 0.003, "rate_noise": 0.003}}
 
@@ -160,6 +160,15 @@ def test_an_axis_that_the_log_does_not_excite_is_left_and_named(tmp_path, cli):
         [true.body.added_mass[0], *file.body.added_mass[1:]], rel=0.05
     )
     assert proposed.body.quadratic_damping[1:] == approx(file.body.quadratic_damping[1:])
+
+
+def test_a_log_with_no_noise_at_all_gives_a_boats_mass():
+    loop = Loop(boat(-40, 40, {"odometry.rate": 50}), {"plant.model_error": 0.4})
+    loop.run(0.1)
+    loop.pilot.set_mode("autotune")
+    loop.run(24)
+    log = sound_log("log", boat(), loop.pilot.take_autotune_log()[:, :16], Counter())
+    assert learnt(boat(), log)[0].body.mass == approx(28, rel=0.02)
 
 
 def test_the_input_is_never_overwritten_unasked(tmp_path, cli):
