@@ -65,7 +65,15 @@ def main() -> int:
     set_up({"test": ["test"], "python": ["test", "bench"]}.get(command, ["mujoco"] * jointed))
     if command == "test":
         os.chdir(ROOT)
-        arguments = ["-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments]
+        arguments = [
+            "-m",
+            "pytest",
+            "-n",
+            "auto",
+            "--maxprocesses=4",
+            "--dist=worksteal",
+            *arguments,
+        ]
     elif command != "python":
         arguments = ["-m", "pid_thrust", command, *arguments]
     if os.name == "nt":

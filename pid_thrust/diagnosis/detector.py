@@ -76,7 +76,7 @@ class Detector:
             return False
         self._taken_up = {*suspects, *(self._taken_up if self.probe else ())}
         limits, strict = self._allocator.limits[:, fresh[0]], self.suspicion.trusted
-        self.probe = Probe(fresh[0], limits, effect, self._whitening, strict)
+        self.probe = Probe(fresh[0], limits, effect, self._whitening, strict, self.observer.one_way)
         return True
 
     def _rest(self, tested: list[int], now: float) -> None:

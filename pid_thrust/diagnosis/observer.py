@@ -15,7 +15,7 @@ from pid_thrust.geometry import (
     subtract,
     times,
 )
-from pid_thrust.signals import Array, Motion
+from pid_thrust.signals import AXES, Array, Motion
 from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics
 from pid_thrust.vehicle.layout import owners, spanning_matrix
@@ -43,6 +43,9 @@ class Observer:
         self._current = current
         self._drags = any(dynamics.linear_damping[:3] + dynamics.quadratic_damping[:3])
         self._vehicle, self._dynamics, self._driven = vehicle, dynamics, able.driven
+        ways = [way[1:] for way in able.ways]
+        self.one_way = [axis for axis in range(3) if ways.count(AXES[axis]) == 1]
+        """The axes along which it can push and not pull."""
         self._delay = vehicle.odometry.delay
         latency = self._delay + float(able.lag[list(able.driven)].max(initial=0.0))
         step = 1 / vehicle.odometry.rate

@@ -35,9 +35,17 @@ class Probe:
     what a floor or a wrong mass swallows then includes the nudge, and is like no one thruster."""
 
     def __init__(
-        self, suspect: int, limits: Array, effect: Array, whitening: Array, strict: bool
+        self,
+        suspect: int,
+        limits: Array,
+        effect: Array,
+        whitening: Array,
+        strict: bool,
+        one_way: list[int],
     ) -> None:
-        """A verdict that is only to be reported need not be `strict`."""
+        """A verdict that is only to be reported need not be `strict`. A push along a `one_way` axis
+        could never be taken back, so it waggles only while thrust is asked for there anyway."""
+        self._one_way = one_way
         self._alike = _ALIKE if strict else _ROUGHLY_ALIKE
         low, high = limits.tolist()
         self.suspect, self._waggle = suspect, min(_WAGGLE * max(-low, high), (high - low) / 2)
@@ -49,11 +57,14 @@ class Probe:
         across *= 0.8 * self._waggle * np.linalg.norm(own) / max(np.linalg.norm(across), 1e-6)
         self._across, self._unwhitening = across, np.linalg.pinv(whitening)
         self._made_up, self._nudge = np.zeros(len(own)), self._unwhitening @ across
+        self._enough = np.abs(self._nudge) + np.abs(self._unwhitening @ own) * self._waggle
         self._windows: list[Array] = []
         self._beats: list[Array] = []
 
     def disturb(self, wrench: Numbers) -> tuple[Array, tuple[int, float, float]]:
         """The wrench to allocate in place of this one, and the range to keep the suspect in."""
+        if any(abs(wrench[axis]) < self._enough[axis] for axis in self._one_way):
+            return np.array(wrench), (self.suspect, -inf, inf)
         request = self._nudge + wrench
         share = clamp(float(self._share.dot(request)), *self._room)
         if len(self._beats) % 2:

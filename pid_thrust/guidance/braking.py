@@ -33,7 +33,12 @@ def turnover_distance(
     _check(mass=mass, distance=distance, drive=drive, brake=brake)
     if not drive + brake:
         raise ValueError("drive and brake are both 0; give a force above 0")
-    return (distance * brake - mass * as_number("speed", speed) ** 2 / 2) / (drive + brake)
+    return turnover(distance, drive / mass, brake / mass, as_number("speed", speed))
+
+
+def turnover(distance: float, drive: float, brake: float, speed: float) -> float:
+    """`turnover_distance` in accelerations, and unchecked, since a step must not raise."""
+    return (distance * brake - speed**2 / 2) / (drive + brake)
 
 
 def move_time(distance: float, drive: float, brake: float, top: float, coast: float = 0.0) -> float:

@@ -16,7 +16,7 @@ from pid_thrust.geometry import (
     subtract,
     unit,
 )
-from pid_thrust.guidance.braking import turnover_distance
+from pid_thrust.guidance.braking import turnover
 from pid_thrust.guidance.engine import Engine, Way
 from pid_thrust.signals import Motion
 
@@ -204,7 +204,7 @@ class Pointer:
                 astray = acos(clamp(way.sign * dot(line, nose), -1.0, 1.0))
                 allowed = min(allowed, distance / (engine.quarter_turn * astray + 1e-9))
             # Point along the velocity that is still to be gained before the turn-over.
-            ahead = turnover_distance(1.0, max(left, 0.0), way.drive, way.brake + 1e-9, closing)
+            ahead = turnover(max(left, 0.0), way.drive, way.brake + 1e-9, closing)
             peak = min(sqrt(closing**2 + 2 * way.drive * max(ahead, 0.0)), allowed, 2 * way.top)
             onward = max(peak - closing, 0.0) + (0.3 + engine.grip) * peak + 1e-9
             self.direction = scale(unit(add_scaled(scale(line, onward), drift, -2.5)), way.sign)

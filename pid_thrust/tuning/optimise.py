@@ -20,6 +20,10 @@ _SPREAD = ((1.0, 1.0, 1.0), (0.8, 1.3, 1.5), (1.25, 1.3, 1.5), (0.8, 0.7, 0.7))
 _PHASE_IN_SPREAD = 25.0
 _BOLDNESS = (1.5, 1.15)
 """The most noise in the thrust, and stiffness, over the model's gains'. The best flight decides."""
+_WORTH = 1.02
+"""New gains must beat the file's by more than chance."""
+_WORSE = 3.0
+"""Margins may cost some tracking. With this many times the error, the linear model has misled."""
 STEPS = len(_BOLDNESS) * (len(NAMES) + 1) + 1
 
 Gains = dict[str, float]
@@ -39,6 +43,7 @@ def optimise(vehicle: Vehicle, advance: Callable[[], object] = lambda: None) -> 
     advance()
     plain = vehicle.overlaid({key: None for key in vehicle.values() if key.startswith("gains.")})
     axes = axes_of(Autopilot(plain.overlaid({"tuning.aggressiveness": 1.0})))
+    leaned_on = {axis.tilt.name for axis in axes if axis.tilt}
     candidates = []
     if all(_shortfall(axis) <= 0.0 for axis in axes_of(Autopilot(vehicle))):
         candidates.append(Tuned({}, before, before))
@@ -46,15 +51,15 @@ def optimise(vehicle: Vehicle, advance: Callable[[], object] = lambda: None) -> 
         done: dict[str, Axis] = {}
         for name in NAMES[::-1]:  # Attitude first, since travel may go through it.
             for axis in (axis for axis in axes if axis.name == name):
-                done[name] = _best(
-                    replace(axis, tilt=axis.tilt and done[axis.tilt.name]), axis, boldness
-                )
+                through = replace(axis, tilt=axis.tilt and done[axis.tilt.name])
+                done[name] = _best(through, axis, boldness, name in leaned_on)
             advance()
         gains = {key: value for axis in done.values() for key, value in keyed(axis).items()}
         gains["tuning.aggressiveness"] = 1.0
         candidates.append(Tuned(gains, before, trial(vehicle.overlaid(gains))))
         advance()
-    return min(candidates, key=lambda one: sum(map(tracking_error, one.after)))
+    best = min(candidates, key=lambda one: _error(one.after) * (_WORTH if one.gains else 1.0))
+    return best if _error(best.after) < _WORSE * _error(before) else Tuned({}, before, before)
 
 
 def keyed(axis: Axis) -> Gains:
@@ -69,13 +74,17 @@ def keyed(axis: Axis) -> Gains:
     }
 
 
+def _error(flights: list[Flight]) -> float:
+    return sum(map(tracking_error, flights))
+
+
 def _shortfall(axis: Axis) -> float:
     """By how much it misses its margins, as a share; at most 0 if it has them."""
     margins = axis.margins()
     return max(1 - margins.phase / PHASE, 1 - margins.gain / GAIN)
 
 
-def _best(axis: Axis, model: Axis, boldness: float) -> Axis:
+def _best(axis: Axis, model: Axis, boldness: float, leaned_on: bool) -> Axis:
     if not axis.outer.kp:
         return axis
     noise, stiffness = boldness * model.jitter(), boldness * _stiffness(model)
@@ -93,6 +102,9 @@ def _best(axis: Axis, model: Axis, boldness: float) -> Axis:
             tried.jitter() / noise - 1,
             _stiffness(tried) / stiffness - 1,
             1 - tried.inner.derivative_filter / (0.3 * tried.delay),
+            tried.inner.derivative_filter * model.inner.kp - 1,
+            # A push cannot tell the outer gain from the integral's. Travel can: 1 / kp is its lag.
+            leaned_on * (1 - tried.outer.kp / model.outer.kp),
         )
         wander = np.mean([plant.wander() for plant in plants])
         return float(np.log(wander) + 30 * sum(max(miss, 0.0) for miss in misses))

@@ -81,7 +81,7 @@ def test_two_thrusters_in_line_are_told_apart_only_by_a_waggle(detection, findin
 
 
 def test_where_the_model_has_not_been_explaining_the_motion_it_only_reports():
-    loop = flying("bluerov2_heavy", truth=[{"body.inertia": [0.26, 2.0, 0.37]}])
+    loop = flying("bluerov2_heavy", truth=[{"body.inertia": [0.26, 1.0, 0.37]}])
     for pitch in (0.3, -0.3, 0.3, 0.0):
         loop.pilot.set_target(orientation=[0, np.sin(pitch), 0, np.cos(pitch)])
         loop.run(3)

@@ -54,6 +54,13 @@ def test_a_one_engine_rocket_flips_to_brake_and_stops_at_its_target(planar, side
     assert np.linalg.norm(loop.plant.state.linear_velocity) < 0.03
 
 
+@pytest.mark.parametrize("seed", [2, 3])
+def test_a_rocket_is_not_pushed_off_its_target_by_tests_of_its_engine(seed):
+    loop = Loop(ship(600, 0, 0, planar=True), HEAVIER, {"plant.seed": seed})
+    loop.pilot.set_target(position=[-30, 40, 0])
+    assert settled(loop.run(60), [-30, 40, 0], 0.25) < 30
+
+
 def test_a_rocket_that_starts_fast_and_sideways_still_stops():
     loop = Loop(ship(600, 0, 0), HEAVIER, start=State(linear_velocity=[1, 6, -2]))
     loop.pilot.set_target(position=[20, 0, 0])

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
@@ -124,5 +124,13 @@ class Whatever(RuleBasedStateMachine):
     "name", ["bluerov2", "x500", "firefly", "otter", "astrobee", "milliampere"]
 )
 def test_step_never_raises_forces_keep_their_limits_and_disarmed_means_zero(name):
-    effort = settings(max_examples=12, stateful_step_count=30)
+    # Shrinking a failure would take minutes.
+    effort = settings(max_examples=12, stateful_step_count=30, phases=[Phase.generate])
     run_state_machine_as_test(lambda: Whatever(name), settings=effort)
+
+
+def test_a_boat_that_is_told_of_an_absurd_speed_still_steps():
+    machine, known = Whatever("otter"), (True, True, False)
+    machine.arm()
+    machine.be_fed(State((0, 2, 0), (0, 0, 0, 1), (0, 4e10, 0), (0, 0, 0), known, known), 0, 3)
+    assert machine.pilot.mode == "failsafe"
