@@ -48,8 +48,10 @@ def set_up(extras: list[str]) -> None:
     # ROS's compiled messages need the major version of numpy that they were built with.
     pins = ["numpy<2"] if beside_ros and installed_version("numpy").startswith("1.") else []
     package = f"{ROOT}[{','.join(extras)}]" if extras else str(ROOT)
-    install = [PYTHON, "-m", "pip", "install", "--quiet", "--editable", package, *pins]
-    if subprocess.call(install, stdout=sys.stderr):
+    install = [PYTHON, "-m", "pip", "install", "--quiet"]
+    # The pip that comes with Python 3.10 backtracks through the ROS wheels without end.
+    subprocess.call([*install, "pip>=23.2"], stdout=sys.stderr)
+    if subprocess.call([*install, "--editable", package, *pins], stdout=sys.stderr):
         sys.exit("pip could not install the package; its message is above.")
     for mark in marks:
         mark.touch()

@@ -43,9 +43,7 @@ def plot_layout(vehicle: Vehicle, envelope: Array, title: str, path: Path) -> No
         axes.set(xlim=(-1.6 * size, 1.6 * size), ylim=(-1.5 * size, 1.5 * size))
         axes.grid(alpha=0.3)
     if len(hubs) <= _MOST_NAMED:
-        figure.legend(
-            *panels["A"].get_legend_handles_labels(), loc="outside right center", fontsize="small"
-        )
+        panels["S"].legend(loc="center left", bbox_to_anchor=(1.02, 0.5), fontsize="small")
     for key, rows, unit in (("F", slice(0, 3), "N"), ("T", slice(3, 6), "N m")):
         low, high = np.nan_to_num(envelope[rows]).T
         panels[key].barh(AXES[rows], high - low, left=low)
