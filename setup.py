@@ -13,7 +13,19 @@ ROS_WHEELS = [
     "ros-jazzy-visualization-msgs==5.3.6",
 ]
 WHERE_BUILT = "sys_platform == 'linux' and platform_machine == 'x86_64' and python_version < '3.14'"
-NODES = ["allocator", "arm", "ball", "controller", "pid", "plant", "teleop", "turret"]
+MAVLINK = ["pymavlink>=2.4.37", "pyserial>=3.4"]
+NODES = [
+    "allocator",
+    "arm",
+    "ball",
+    "controller",
+    "guard",
+    "mavlink",
+    "pid",
+    "plant",
+    "teleop",
+    "turret",
+]
 
 setup(
     name="pid_thrust",
@@ -26,6 +38,7 @@ setup(
         ("share/ament_index/resource_index/packages", ["resource/pid_thrust"]),
         ("share/pid_thrust", ["package.xml"]),
         ("share/pid_thrust/config", glob("config/*.*")),
+        ("share/pid_thrust/config/outputs", glob("config/outputs/*.yaml")),
         ("share/pid_thrust/launch", glob("launch/*.launch.py")),
     ],
     python_requires=">=3.10",
@@ -45,7 +58,9 @@ setup(
     extras_require={
         "ros": [f"{wheel}; {WHERE_BUILT}" for wheel in ROS_WHEELS],
         "mujoco": ["mujoco>=3.1"],
-        "test": ["hypothesis", "mujoco>=3.1", "pytest", "pytest-xdist"],
+        "mavlink": MAVLINK,
+        "xacro": ["xacro>=2"],
+        "test": ["hypothesis", "mujoco>=3.1", "pytest", "pytest-xdist", "xacro>=2", *MAVLINK],
         "bench": ["psutil", "skadipy"],
         "lint": ["import-linter", "mypy", "ruff", "types-PyYAML", "types-tqdm"],
     },

@@ -5,4 +5,4 @@ from pid_thrust.ros.launching import launch_nodes
 
 
 def generate_launch_description() -> LaunchDescription:
-    return launch_nodes("controller", cautious=True)
+    return launch_nodes("controller", "guard", cautious=True)

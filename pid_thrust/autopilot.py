@@ -15,6 +15,7 @@ from pid_thrust.geometry import Vector
 from pid_thrust.modes.helm import DISARMED, NO_WRENCH, Forces, Helm, Mode
 from pid_thrust.modes.mechanic import Mechanic
 from pid_thrust.modes.own import Guarded
+from pid_thrust.modes.rates import BodyRates
 from pid_thrust.modes.sources import UNNAMED
 from pid_thrust.modes.supervisor import Supervisor
 from pid_thrust.orders import Orders
@@ -41,6 +42,9 @@ class Command:
     """The wrench that the forces give."""
     optimal: bool = True
     """False if the allocator's solver failed, and these forces are its fallback."""
+    body_rates: tuple[float, float, float, float] | None = None
+    """With `output.level: rates`: roll, pitch and yaw rate, and thrust in N. None means that
+    nothing is to be sent."""
 
 
 class Autopilot(Orders):
@@ -67,6 +71,7 @@ class Autopilot(Orders):
         self._mechanic = Mechanic(helm, self._allocator, self.set_health)
         self._reassess(self._loaded, dynamics)
         self._ways = helm.able.ways
+        self._rates = BodyRates(helm) if vehicle.output.level == "rates" else None
 
     def step(self, t: float, state: State | None) -> Command:
         """`t` is now, in seconds. None, or a state that is not sound, counts as no news."""
@@ -102,7 +107,8 @@ class Autopilot(Orders):
         if helm.steered and (missing := helm.cascade.fell_short(helm.motion, shortfall.tolist())):
             helm.guide.fell_short(watch.dt, helm.motion, missing)
         self._achieved, helm.angles = achieved, angles = allocation.achieved, allocation.angles
-        return Command(forces, angles, achieved + shortfall, achieved, allocation.optimal)
+        rates = None if self._rates is None else self._rates.of(achieved)
+        return Command(forces, angles, achieved + shortfall, achieved, allocation.optimal, rates)
 
     def arm(self) -> Answer:
         """Start holding where it is, or going to a target given since it was last disarmed.
@@ -126,6 +132,10 @@ class Autopilot(Orders):
     def set_kill_switch(self, engaged: bool) -> None:
         """Report a switch that cuts the thrusters' power. It disarms."""
         self._supervisor.stop("kill switch", engaged)
+
+    def set_airborne(self, airborne: bool) -> None:
+        """Report what a flight controller knows: armed in a hover, it is not taken for landed."""
+        self._helm.contact.airborne = airborne
 
     def set_battery(self, voltage: float | None = None, charge: float | None = None) -> None:
         """Report the battery, for its failsafe. `charge` is a share from 0 to 1."""
@@ -240,9 +250,9 @@ class Autopilot(Orders):
         self._allocator.set_voltage(voltage)
         self._reassess(self.vehicle, self._helm.dynamics)
 
-    def commands(self, forces: Numbers) -> Array:
-        """What to send each thruster for these forces: µs, ±1 or rad/s, as its curve says."""
-        return self._allocator.commands(forces)
+    def commands(self, forces: Numbers, unit: str | None = None) -> Array:
+        """What to send each thruster: in its curve's unit, or one of `output.thrust.unit`'s."""
+        return self._allocator.commands(forces, unit)
 
     @property
     def gains(self) -> dict[str, float]:

@@ -99,9 +99,9 @@ class Allocator(Core):
         self._supply.set_voltage(voltage)
         self._configure()
 
-    def commands(self, forces: Numbers) -> Array:
-        """What to send each thruster for these forces: µs, ±1 or rad/s, as its curve says."""
-        return self._supply.commands(forces)
+    def commands(self, forces: Numbers, unit: str | None = None) -> Array:
+        """What to send each thruster: in its curve's unit, or one of `output.thrust.unit`'s."""
+        return self._supply.commands(forces, unit)
 
     @staticmethod
     def takes_live(key: str) -> bool:

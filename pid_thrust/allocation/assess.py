@@ -24,6 +24,8 @@ _LEAST_SHARE = 0.02
 """An axis with nothing to spare one way is treated as having this share, to keep gains above 0."""
 _OVER_HOVER = 1.5
 """A cap on thrust leaves this many times what hovering takes."""
+_OVER_THROTTLE = 2.0
+"""Behind a flight controller, a newton is only as true as the hover throttle."""
 _FEW = 32
 _SLEWED, _STEERED = 0.25, 0.5
 """The share of a full swing's time that the gains allow for."""
@@ -33,7 +35,7 @@ def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capabi
     """Also tells the allocator to leave free what the controller will not command."""
     axis, sign = resting_up(vehicle.thrusters, dynamics)
     up = along(axis, sign)
-    _cap_thrust(vehicle.guidance.max_thrust, dynamics.net_weight * sign, axis, allocator)
+    _cap_thrust(vehicle, dynamics.net_weight * sign, axis, allocator)
     driven = allocator.driven_axes
     health = list(allocator.health.values())
     span = spanning_matrix(vehicle.thrusters, dynamics.center_of_mass, health)
@@ -63,13 +65,15 @@ def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capabi
     return replace(loose, driven=able.driven, tilts=True, holds_heading=False)
 
 
-def _cap_thrust(share: float, lift: float, axis: int, allocator: Allocator) -> None:
+def _cap_thrust(vehicle: Vehicle, lift: float, axis: int, allocator: Allocator) -> None:
+    share = vehicle.guidance.max_thrust
+    over = _OVER_THROTTLE if vehicle.output.level == "rates" else _OVER_HOVER
     allocator.cap(1.0)
     if share < 1.0:
         allocator.leave_free(())
         most = allocator.envelope()[axis, int(lift > 0.0)]
         hover = lift / most if lift * most > 0.0 else 0.0
-        allocator.cap(min(max(share, _OVER_HOVER * hover), 1.0))
+        allocator.cap(min(max(share, over * hover), 1.0))
 
 
 def _capability(

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Sequence
 
-from pid_thrust.cli import allocate, check, demo, report, sim, tune
+from pid_thrust.cli import allocate, check, demo, importing, report, sim, tune
 from pid_thrust.cli.common import Failure, Misuse, Result
 from pid_thrust.errors import ConfigError, Diverged
 
@@ -17,6 +17,7 @@ _COMMANDS = {
     "check": check,
     "tune": tune,
     "report": report,
+    "import": importing,
 }
 
 

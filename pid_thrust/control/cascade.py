@@ -44,7 +44,7 @@ class Cascade:
     def __init__(self) -> None:
         self.position, self.velocity = VectorPID(), VectorPID()
         self.attitude, self.rate = VectorPID(), VectorPID()
-        self.velocity_error = ZERO
+        self.velocity_error = self.rate_target = ZERO
         self._filler = VelocityFiller()
         self._unlearning = Unlearning(self.velocity), Unlearning(self.rate)
 
@@ -134,7 +134,8 @@ class Cascade:
         kx, ky, kz = turns
         (p, q, r), (p_now, q_now, r_now) = rate_ahead, motion.rate_body
         x, y, z = self.attitude.respond(dt, times(error, turns), ZERO)
-        error = ((x + p - p_now) * kx, (y + q - q_now) * ky, (z + r - r_now) * kz)
+        self.rate_target = x, y, z = x + p, y + q, z + r
+        error = ((x - p_now) * kx, (y - q_now) * ky, (z - r_now) * kz)
         x, y, z = apply(dynamics.inertia, self.rate.respond(dt, error, turn_ahead))
         return (*force, (x + tx) * kx, (y + ty) * ky, (z + tz) * kz)
 

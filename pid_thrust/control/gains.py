@@ -128,7 +128,12 @@ def design(vehicle: Vehicle, dynamics: Dynamics, able: Capability) -> Design:
             float(dynamics.linear_damping[axis] / dynamics.per_axis[axis]),
             dynamics.broadside(axis) * _FLOW**2 / float(dynamics.per_axis[axis]),
         )
-        return _loop(plant, sensing, trust, _TILT_OUTER if axis in leans_about else _OUTER)
+        own = _loop(plant, sensing, trust, _TILT_OUTER if axis in leans_about else _OUTER)
+        if axis < 3 or vehicle.output.level != "rates":
+            return own
+        # The flight controller has the inner loop, and its integral. Ours is left for `sim`.
+        outer = min(_CROSSOVER / (delay + vehicle.output.rate_lag), 2 * own.outer.kp)
+        return replace(own, outer=PidGains(outer), inner=replace(own.inner, ki=0.0))
 
     gains = vehicle.gains
     turning = [

@@ -16,6 +16,8 @@ class Contact:
         self.climb = 0.0
         """Its vertical velocity."""
         self.speed = 0.0
+        self.airborne = False
+        """Whether it was told so."""
         self._resting_for = 0.0
         self._height: float | None = None
 

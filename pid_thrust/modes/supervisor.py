@@ -34,6 +34,7 @@ _OUTSIDE = 0.1
 """In m: a target on the fence is no breach."""
 _OFF_CENTRE = 0.1
 _LOW_FOR = 2.0
+_RATES_ONLY = "output.level is rates, so it cannot set torques or single thrusters"
 _TAKEN = Answer(True, "")
 
 
@@ -126,6 +127,8 @@ class Supervisor:
             raise ValueError(f"mode is {name!r}; give one of {', '.join(names)} or thruster_test")
         if reason := self._outranked(source) or self._stopped():
             return Answer(False, reason)
+        if name in (ThrusterTest.name, Autotune.name) and helm.vehicle.output.level == "rates":
+            return Answer(False, _RATES_ONLY)
         if name == ThrusterTest.name:
             if helm.mode.name != DISARMED:
                 return Answer(False, "it is armed; disarm it first")
@@ -155,7 +158,7 @@ class Supervisor:
             helm.alarms.standing.clear()
             helm.alarms.overruled.clear()
             self._footing.forget()
-            on_ground = helm.dynamics.flies and helm.contact.still
+            on_ground = helm.dynamics.flies and helm.contact.still and not helm.contact.airborne
             helm.switch(LANDED if on_ground else helm.due, ease=False)
         return Answer(True, "armed")
 
@@ -268,6 +271,8 @@ class Supervisor:
         helm = self._helm
         if reason := self._outranked(source):
             return reason
+        if kind == WRENCH and helm.vehicle.output.level == "rates":
+            return _RATES_ONLY
         standing = helm.alarms.standing
         for cause in (STOP, BATTERY, *[FENCE] * self._outside()):
             if cause in standing:

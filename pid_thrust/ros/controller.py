@@ -7,7 +7,7 @@ from typing import Any
 
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, Float64MultiArray
 from std_srvs.srv import SetBool
 
 from pid_thrust.autopilot import Autopilot
@@ -39,7 +39,12 @@ class ControllerNode(BaseNode):
         self.patience = vehicle.odometry.timeout
         self._late = min(max(1.5 / vehicle.odometry.rate, 0.02), vehicle.odometry.timeout)
         self._frames = frames = Frames(self, Conventions.of(vehicle.odometry))
-        self._thrusters = ThrusterTopics(self, vehicle, frames, pilot.commands)
+        self._thrusters: ThrusterTopics | None = None
+        if vehicle.output.level == "rates":
+            self._rates = self.output(Float64MultiArray, "body_rates")
+            self.listen(Bool, "airborne", lambda message: pilot.set_airborne(message.data))
+        else:
+            self._thrusters = ThrusterTopics(self, vehicle, frames, pilot.commands)
 
         self._sensors = sensors = Sensors(self, pilot, frames, self._step)
         self._sources = [
@@ -59,13 +64,18 @@ class ControllerNode(BaseNode):
 
     def stop(self) -> None:
         self._pilot.disarm()
-        self._thrusters.publish_zero()
+        if self._thrusters is not None:
+            self._thrusters.publish_zero()
+        self._status.tell_armed()
         self._records.close()
 
     def _step(self, state: State | None) -> None:
         start = time.perf_counter()
         command = self._pilot.step(self.now(), state)
-        self._thrusters.publish(command.forces, command.angles, command.requested, command.achieved)
+        if (thrusters := self._thrusters) is not None:
+            thrusters.publish(command.forces, command.angles, command.requested, command.achieved)
+        elif command.body_rates is not None:
+            self._rates.publish(Float64MultiArray(data=command.body_rates))
         self._status.stepped(start, command)
         if state is not None and not self._pilot.dropped:
             self._views.stepped(state, command)
@@ -73,7 +83,8 @@ class ControllerNode(BaseNode):
 
     def _tune(self, changes: dict[str, Any]) -> None:
         self._pilot.tune(changes)
-        self._thrusters.center = self._pilot.vehicle.body.center_of_mass
+        if self._thrusters is not None:
+            self._thrusters.center = self._pilot.vehicle.body.center_of_mass
 
     def _on_timer(self) -> None:
         if time.monotonic() - self._sensors.heard > self._late:
@@ -112,6 +123,7 @@ class ControllerNode(BaseNode):
             self._pilot.disarm()
             self._step(None)
             response.success, response.message = True, "disarmed"
+        self._status.tell_armed()
         return response
 
     def _on_emergency_stop(

@@ -14,7 +14,7 @@ from pid_thrust.ros.fleet import members
 def launch_nodes(
     *executables: str, vehicle: str | None = None, cautious: bool = False
 ) -> LaunchDescription:
-    """Start these nodes on one vehicle, and end them all if one ends. The rest are defaults."""
+    """Start these nodes on one vehicle, and end them all if any but the guard ends."""
 
     def nodes(context: LaunchContext) -> list[Node]:
         given = context.launch_configurations
@@ -35,7 +35,9 @@ def launch_fleet() -> LaunchDescription:
 
     def nodes(context: LaunchContext) -> list[Node]:
         given, found = dict(context.launch_configurations), list[Node]()
-        executables = ["plant", "controller"] if _is_set(given["simulate"]) else ["controller"]
+        executables = (
+            ["plant", "controller"] if _is_set(given["simulate"]) else ["controller", "guard"]
+        )
         given["cautious"] = given["cautious"] or str("plant" not in executables)
         for i, (namespace, file) in enumerate(members(given["vehicles"]).items()):
             found += _nodes(executables, given, namespace, file, None, leads_clock=not i)
@@ -73,7 +75,7 @@ def _nodes(
             namespace=namespace,
             parameters=[shared],
             output="screen",
-            on_exit=on_exit,
+            on_exit=None if executable == "guard" else on_exit,
         )
         for executable in executables
     ]

@@ -18,7 +18,7 @@ from rclpy.parameter import Parameter as RosParameter
 from pid_thrust.errors import ConfigError, Fault
 from pid_thrust.vehicle.declaration import Parameter
 from pid_thrust.vehicle.document import Document, document_of, read_document
-from pid_thrust.vehicle.shipped import locate
+from pid_thrust.vehicle.shipped import locate, locate_overlay
 from pid_thrust.vehicle.vehicle import Vehicle, parameters
 
 _FILES = {
@@ -35,7 +35,7 @@ def documents(node: Node, argv: Sequence[str]) -> list[Document]:
     vehicle, params = str(given.pop("vehicle", "") or ""), given.pop("params", "") or []
     paths = [locate(vehicle)] if vehicle else []
     paths += [
-        Path(str(path)).expanduser() for path in (params if isinstance(params, list) else [params])
+        locate_overlay(str(path)) for path in (params if isinstance(params, list) else [params])
     ]
     found = [read_document(path) for path in paths]
 

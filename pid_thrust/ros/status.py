@@ -7,7 +7,7 @@ import numpy as np
 from std_msgs.msg import Bool, Float64, String
 
 from pid_thrust.autopilot import Autopilot, Command
-from pid_thrust.modes.helm import FAILSAFE
+from pid_thrust.modes.helm import DISARMED, FAILSAFE
 from pid_thrust.ros import diagnostics
 from pid_thrust.ros.battery import Battery
 from pid_thrust.ros.node import BaseNode
@@ -24,6 +24,7 @@ class Status:
             node.output(Float64, "progress"),
             node.output(Bool, "arrived"),
         )
+        self._armed = node.output(Bool, "armed")
         refused = node.output(String, "refused")
         node.on_dropped = lambda reason: refused.publish(String(data=reason))
         self._summary = ""
@@ -35,8 +36,13 @@ class Status:
         if not command.optimal:
             self._node.warn("fallback", "the allocator found no optimum; sent its bounded fallback")
 
+    def tell_armed(self) -> None:
+        if self._armed.get_subscription_count():
+            self._armed.publish(Bool(data=self._pilot.mode != DISARMED))
+
     def report(self) -> None:
         node, pilot = self._node, self._pilot
+        self.tell_armed()
         if self._progress.get_subscription_count() or self._arrived.get_subscription_count():
             progress = pilot.progress
             self._progress.publish(Float64(data=progress.done))

@@ -1,7 +1,6 @@
 """The topics on which thrusters are commanded."""
 
 from array import array
-from collections.abc import Callable
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -14,8 +13,10 @@ from pid_thrust.geometry import FORWARD, about, compose, swing
 from pid_thrust.ros.frames import Frames, namespaced
 from pid_thrust.ros.messages import fill, fill_wrench
 from pid_thrust.ros.node import BaseNode
+from pid_thrust.ros.outputs import Outputs
 from pid_thrust.signals import Array
 from pid_thrust.vehicle.hardware import Thruster
+from pid_thrust.vehicle.outputs.ports import Commands
 from pid_thrust.vehicle.vehicle import Vehicle
 
 try:
@@ -28,9 +29,10 @@ class ThrusterTopics:
     """The arrays go out first, and a stamped message is only made if someone listens to it."""
 
     def __init__(
-        self, node: BaseNode, vehicle: Vehicle, frames: Frames, commands: Callable[[Array], Array]
+        self, node: BaseNode, vehicle: Vehicle, frames: Frames, commands: Commands
     ) -> None:
         self._node, self._vehicle, self._frames = node, vehicle, frames
+        self._outputs = Outputs(node, vehicle, commands)
         self._forces = node.output(Float64MultiArray, "thrusters/forces")
         self._angles = node.output(Float64MultiArray, "thrusters/angles")
         self._commands_for, self._commands = commands, None
@@ -56,10 +58,11 @@ class ThrusterTopics:
             self._moving = node.create_publisher(TFMessage, "/tf", QoSProfile(depth=10))
 
     def publish(self, forces: Array, angles: Array, requested: Array, achieved: Array) -> None:
+        self._outputs.publish(forces, angles)
         self._send(self._forces, forces)
         self._send(self._angles, angles)
         if self._commands is not None:
-            self._send(self._commands, self._commands_for(forces))
+            self._send(self._commands, self._commands_for(forces, None))
         self._last_angles = angles
         stamp = self._node.get_clock().now().to_msg()
         for (publisher, message), force, thruster in zip(

@@ -35,7 +35,7 @@ class Views:
         self._heard, self._looked = self._signals[:0], 0.0
         self._markers = node.output(MarkerArray, "markers")
         self._last: tuple[State, Command] | None = None
-        self._size = max(0.1, *(np.linalg.norm(t.position) for t in pilot.vehicle.thrusters))
+        self._size = max(0.1, *(float(np.linalg.norm(t.position)) for t in pilot.vehicle.thrusters))
 
     def stepped(self, state: State, command: Command) -> None:
         self._last = state, command

@@ -42,7 +42,7 @@ def columns_of(vehicle: Vehicle) -> list[str]:
 
 def sound_log(source: str, vehicle: Vehicle, rows: Array, dropped: Counter[str]) -> Log:
     """`rows` has `columns_of` the vehicle. Raises ConfigError if too few are sound."""
-    finite = (np.abs(rows) < LARGEST).all(axis=1)
+    finite = np.asarray((np.abs(rows) < LARGEST).all(axis=1))
     sound = finite & (
         np.abs(np.linalg.norm(np.where(finite[:, None], rows[:, 4:8], 0.0), axis=1) - 1) < 0.1
     )

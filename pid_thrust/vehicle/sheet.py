@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
 from pid_thrust.errors import ConfigError, Fault
@@ -11,6 +10,7 @@ from pid_thrust.vehicle.addressing import addressed
 from pid_thrust.vehicle.declaration import Parameter, Record, build, parameters_of
 from pid_thrust.vehicle.document import Document, Entry, Table, document_of, read_document
 from pid_thrust.vehicle.kinds import Refusal, shown
+from pid_thrust.vehicle.shipped import locate_overlay
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Document
 
@@ -140,7 +140,7 @@ def as_document(source: Source) -> Document:
         return source
     if isinstance(source, Mapping):
         return document_of(source, "overlay")
-    return read_document(Path(source).expanduser())
+    return read_document(locate_overlay(source))
 
 
 def read_record(record: type[Record], document: Document, manual: str) -> Record:

@@ -24,6 +24,12 @@ def shipped_vehicles() -> dict[str, Path]:
     return {path.stem: path for path in sorted(config_folder().glob("*.yaml"))}
 
 
+def locate_overlay(name: str | os.PathLike[str]) -> Path:
+    """A path, or the name of a ready file in config/outputs. A file of that name comes first."""
+    path, ready = Path(name).expanduser(), (config_folder() / "outputs").glob("*.yaml")
+    return path if os.path.isfile(path) else next((f for f in ready if f.stem == name), path)
+
+
 def locate(vehicle: str | os.PathLike[str]) -> Path:
     """The file for a path or a shipped vehicle's name. A file of that name comes first."""
     name, shipped = os.fspath(vehicle), shipped_vehicles()

@@ -31,6 +31,8 @@ from pid_thrust.vehicle.options import (
     PlantOptions,
     TuningOptions,
 )
+from pid_thrust.vehicle.outputs.options import MavlinkOptions, OutputOptions
+from pid_thrust.vehicle.outputs.rules import complete_outputs
 from pid_thrust.vehicle.safety import (
     FailsafeOptions,
     Fence,
@@ -62,6 +64,8 @@ class Vehicle:
     allocation: AllocationOptions = section(AllocationOptions)
     curve: CurveOptions | None = section(CurveOptions, optional=True)
     battery: BatteryOptions = section(BatteryOptions)
+    output: OutputOptions = section(OutputOptions)
+    mavlink: MavlinkOptions | None = section(MavlinkOptions, optional=True)
     plant: PlantOptions = section(PlantOptions)
     use_sim_time: bool = declare(Flag(), "Nodes take their time from `/clock`.", False)
     curves: tuple[Curve, ...] = field(default=(), compare=False, repr=False)
@@ -97,6 +101,7 @@ class Vehicle:
         curves = curves_of(sheet, thrusters)
         sheet.finish()
         allocation_rules.check_supply(sheet, curves)
+        complete_outputs(sheet, thrusters, curves)
         sheet.finish()
         return build(
             cls,

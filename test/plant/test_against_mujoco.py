@@ -9,26 +9,7 @@ from support.vehicles import limits
 mujoco = pytest.importorskip("mujoco", reason="MuJoCo is not installed")
 
 
-def text(numbers):
-    return " ".join(map(str, numbers))
-
-
-def model_of(vehicle):
-    body, thrusters = vehicle.body, vehicle.thrusters
-    sites = "".join(f'<site name="{t.name}" pos="{text(t.position)}"/>' for t in thrusters)
-    motors = "".join(
-        f'<general site="{t.name}" dyntype="filter" dynprm="{t.time_constant}" '
-        f'gear="{text([*t.direction, *t.torque_per_force * np.array(t.direction)])}" '
-        f'ctrllimited="true" ctrlrange="{t.min_force} {t.max_force}"/>'
-        for t in thrusters
-    )
-    return mujoco.MjModel.from_xml_string(
-        f"""<mujoco>
-        <option timestep="0.001" integrator="RK4" gravity="0 0 {-vehicle.environment.gravity}"/>
-        <worldbody><body><freejoint/>{sites}
-          <inertial pos="{text(body.center_of_mass)}" mass="{body.mass}" fullinertia="{text(body.inertia)}"/>
-        </body></worldbody><actuator>{motors}</actuator></mujoco>"""
-    )
+from support.foreign import model_of  # noqa: E402
 
 
 @pytest.mark.parametrize("name", ["x500", "astrobee"])

@@ -1,4 +1,4 @@
-"""A submerged body in MuJoCo, with forces written apart from the package's plant, and its log."""
+"""Vehicles in MuJoCo, with forces written apart from the package's plant."""
 
 import mujoco
 import numpy as np
@@ -6,6 +6,28 @@ from scipy.spatial.transform import Rotation
 
 from pid_thrust import Autopilot, State
 from support.vehicles import matrix
+
+
+def text(numbers):
+    return " ".join(map(str, numbers))
+
+
+def model_of(vehicle):
+    body, thrusters = vehicle.body, vehicle.thrusters
+    sites = "".join(f'<site name="{t.name}" pos="{text(t.position)}"/>' for t in thrusters)
+    motors = "".join(
+        f'<general site="{t.name}" dyntype="filter" dynprm="{t.time_constant}" '
+        f'gear="{text([*t.direction, *t.torque_per_force * np.array(t.direction)])}" '
+        f'ctrllimited="true" ctrlrange="{t.min_force} {t.max_force}"/>'
+        for t in thrusters
+    )
+    return mujoco.MjModel.from_xml_string(
+        f"""<mujoco>
+        <option timestep="0.001" integrator="RK4" gravity="0 0 {-vehicle.environment.gravity}"/>
+        <worldbody><body><freejoint/>{sites}
+          <inertial pos="{text(body.center_of_mass)}" mass="{body.mass}" fullinertia="{text([*body.inertia, 0, 0, 0][:6])}"/>
+        </body></worldbody><actuator>{motors}</actuator></mujoco>"""
+    )
 
 
 def mujoco_log(path, flown_as, mass, inertia, linear, quadratic, buoyancy, lag, duration=60.0):

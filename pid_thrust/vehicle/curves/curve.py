@@ -78,11 +78,14 @@ class Curve:
         )
         return replace(low, forward=forward, reverse=reverse, voltage=voltage)
 
-    def command(self, sweep: Sweep, force: float, reversed_wiring: bool) -> float:
-        value = sweep.look_up(SPEED if self.unit == "speed" else THROTTLE, force)
+    def command(
+        self, sweep: Sweep, force: float, reversed_wiring: bool, unit: str | None = None
+    ) -> float:
+        unit = unit or self.unit
+        value = sweep.look_up(SPEED if unit == "speed" else THROTTLE, force)
         if reversed_wiring:
             value = 0.0 - value
-        if self.unit != "pwm" or self.pwm_range is None:
+        if unit != "pwm" or self.pwm_range is None:
             return value
         low, neutral, high = self.pwm_range
         return neutral + value * (high - neutral if value > 0.0 else neutral - low)

@@ -16,16 +16,22 @@ class Supply:
         self.voltage = as_voltage(voltage, self._usual)
         self._adopt()
 
-    def commands(self, forces: Numbers) -> Array:
-        """In each curve's unit, or without curves in N; mirrored where the wiring is reversed."""
+    def commands(self, forces: Numbers, unit: str | None = None) -> Array:
+        """Mirrored where the wiring is reversed. By default in each curve's unit, or else in N."""
         values = np.array(forces, float)
         if values.shape != (len(self._thrusters),) or not np.isfinite(values).all():
             count = len(self._thrusters)
             raise ValueError(f"forces is {values.tolist()}; give {count} finite numbers")
-        if not self._curves:
+        if unit == "speed_share":
+            most = [
+                t.max_force if f > 0 else -t.min_force
+                for t, f in zip(self._thrusters, values, strict=True)
+            ]
+            values = np.sign(values) * np.sqrt(np.abs(values) / np.fmax(most, 1e-12)).clip(max=1.0)
+        if not self._curves or unit in ("newtons", "speed_share"):
             return np.where([t.reversed for t in self._thrusters], 0.0 - values, values)
         rows = zip(self._curves, self.sweeps, values.tolist(), self._thrusters, strict=True)
-        return np.array([c.command(sweep, force, t.reversed) for c, sweep, force, t in rows])
+        return np.array([c.command(sweep, force, t.reversed, unit) for c, sweep, force, t in rows])
 
     def _adopt(self) -> None:
         shared = {curve: curve.at(self.voltage) for curve in {*self._curves}}

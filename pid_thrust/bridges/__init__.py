@@ -1,0 +1,1 @@
+"""To other systems: MAVLink autopilots, and the model files of simulators."""

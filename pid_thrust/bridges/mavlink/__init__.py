@@ -1,0 +1,1 @@
+"""The MAVLink bridge. `Bridge` is all of it but the ROS topics."""

@@ -1,0 +1,47 @@
+"""What the bridge needs to know of one kind of autopilot."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from pid_thrust.bridges.mavlink.link import Link
+from pid_thrust.bridges.mavlink.settings import Setting, Settings
+from pid_thrust.bridges.mavlink.telemetry import Telemetry
+from pid_thrust.vehicle.outputs.options import MavlinkOptions
+from pid_thrust.vehicle.vehicle import Vehicle
+
+
+class Firmware(ABC):
+    maker: int
+    """Its MAV_AUTOPILOT."""
+    mode: int
+    mode_name: str
+    """The one in which it obeys us."""
+    flies: bool
+    """If so it takes body rates and thrust, and otherwise each thruster's force."""
+
+    def __init__(self, vehicle: Vehicle, options: MavlinkOptions) -> None:
+        self.vehicle, self.options = vehicle, options
+        self.own_system = options.own_system or (options.system if self.flies else 255)
+        self.link = Link(options.connection, options.system, self.own_system)
+        self.telemetry = Telemetry(vehicle, submerged=not self.flies)
+        self.known = Settings(self.link, self.settings())
+
+    def in_mode(self, custom_mode: int) -> bool:
+        return custom_mode == self.mode
+
+    @abstractmethod
+    def settings(self) -> list[Setting]: ...
+
+    @abstractmethod
+    def send(self, values: Sequence[float]) -> None:
+        """One command of the controller's."""
+
+    @abstractmethod
+    def prime(self) -> None:
+        """Repeated from `engage` until the controller commands."""
+
+    def rest(self, now: float, since: float) -> None:  # noqa: B027
+        """Repeated while it is not engaged, which it has not been since that time."""
+
+    def set_voltage(self, voltage: float) -> None:  # noqa: B027
+        """Raises ValueError if that cannot be this battery's."""

@@ -1,0 +1,73 @@
+"""The stick positions at which ArduSub's own mixer gives the allocator's wrench."""
+
+import numpy as np
+
+from pid_thrust.signals import Array, Numbers
+from pid_thrust.vehicle.curves.curve import THROTTLE
+from pid_thrust.vehicle.curves.supply import Supply
+from pid_thrust.vehicle.layout import wrench_matrix
+from pid_thrust.vehicle.vehicle import Vehicle
+
+_CORRECTIONS = 4
+_VERTICAL_AXES = np.array([False, False, True, True, True, False])
+
+
+def mixer_table(vehicle: Vehicle) -> Array:
+    """Each thruster's throttle per stick, for fx to tz, as ArduSub's two vectored frames have it.
+
+    Vertical thrusters serve heave, roll and pitch, and the others the rest, all at 1 or -1. Read
+    off the layout, it holds whatever order and sense the file gives its thrusters in.
+    """
+    hubs = np.mean([t.position for t in vehicle.thrusters], axis=0)
+    effect = wrench_matrix(vehicle.thrusters, tuple(hubs.tolist())).T
+    vertical = np.abs(effect[:, 2]) > 0.7
+    effect = effect * (vertical[:, None] == _VERTICAL_AXES)
+    table = np.sign(effect) * (np.abs(effect) > 0.25 * np.abs(effect).max(axis=0) + 1e-9)
+    for axis in (3, 4):  # Two thrusters abreast, off the centre, make no pitch stick.
+        if abs(table[:, axis] @ table[:, 2]) == vertical.sum():
+            table[:, axis] = 0.0
+    return table
+
+
+class Mixer:
+    def __init__(self, vehicle: Vehicle, supply: Supply) -> None:
+        self._supply, self._table = supply, mixer_table(vehicle)
+        self._inverse = np.linalg.pinv(self._table)
+        # Projects forces on the part of them that the sticks' axes feel.
+        felt = wrench_matrix(vehicle.thrusters, vehicle.body.center_of_mass)[
+            self._table.any(axis=0)
+        ]
+        self._felt = np.linalg.pinv(felt) @ felt
+
+    def sticks(self, forces: Numbers) -> Array:
+        """For fx to tz, from -1 to 1, and never so large that the mixer would rescale them.
+
+        The mixer adds throttles, and force is not linear in them, so it corrects a few times.
+        """
+        aim, tries = np.array(forces, float), []
+        for _ in range(_CORRECTIONS):
+            sticks = self._inverse @ self._throttles(aim)
+            for group in (_VERTICAL_AXES, ~_VERTICAL_AXES):
+                sticks[group] /= np.abs(self._table[:, group] @ sticks[group]).max(initial=1.0)
+            missing = self._felt @ (forces - self._forces(self._table @ sticks))
+            tries.append((missing @ missing, sticks))
+            aim += missing
+        return min(tries, key=lambda one: one[0])[1].clip(-1.0, 1.0)
+
+    def _throttles(self, forces: Array) -> Array:
+        supply = self._supply
+        if not supply.sweeps:
+            return np.sign(forces) * np.sqrt(np.abs(forces) / self._most(forces))
+        return np.array(
+            [s.look_up(THROTTLE, f) for s, f in zip(supply.sweeps, forces, strict=True)]
+        )
+
+    def _forces(self, throttles: Array) -> Array:
+        supply = self._supply
+        if not supply.sweeps:
+            return throttles * np.abs(throttles) * self._most(throttles)
+        return np.array([s.force(u) for s, u in zip(supply.sweeps, throttles, strict=True)])
+
+    def _most(self, signs: Array) -> Array:
+        low, high = self._supply.limits
+        return np.fmax(np.where(signs < 0.0, -low, high), 1e-12)

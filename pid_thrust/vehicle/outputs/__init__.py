@@ -1,0 +1,1 @@
+"""What is sent to drivers, simulators and autopilots, and in which form."""

@@ -1,0 +1,123 @@
+"""Conversions, against values worked by hand."""
+
+from math import cos, pi, radians, sin, sqrt
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from pid_thrust import Allocator, Vehicle
+from pid_thrust.geometry import rotate
+from pid_thrust.vehicle.curves.supply import Supply
+from support.vehicles import matrix
+
+mav = pytest.importorskip("pymavlink.dialects.v20.common", reason="pymavlink is not installed")
+
+from pid_thrust.bridges.mavlink.copters import throttle_for  # noqa: E402
+from pid_thrust.bridges.mavlink.mixer import Mixer, mixer_table  # noqa: E402
+from pid_thrust.bridges.mavlink.telemetry import Charge, Telemetry, vision_pose  # noqa: E402
+from support.stand_in import MIXERS  # noqa: E402
+
+HALF = sqrt(0.5)
+
+
+def attitude(wxyz, rates=(0, 0, 0), ms=0):
+    return mav.MAVLink_attitude_quaternion_message(ms, *wxyz, *rates)
+
+
+@pytest.fixture
+def telemetry():
+    return Telemetry(Vehicle.load("bluerov2_heavy", {"environment.fluid_density": 1000}), True)
+
+
+@pytest.mark.parametrize(
+    ("wxyz", "nose", "left"),
+    [
+        ((1, 0, 0, 0), (0, 1, 0), (-1, 0, 0)),  # Heading north.
+        ((HALF, 0, 0, HALF), (1, 0, 0), (0, 1, 0)),  # East.
+        ((cos(pi / 12), 0, sin(pi / 12), 0), (0, sqrt(0.75), 0.5), (-1, 0, 0)),  # Nose 30° up.
+        ((HALF, HALF, 0, 0), (0, 1, 0), (0, 0, 1)),  # Rolled 90° to the right.
+    ],
+)
+def test_attitudes(telemetry, wxyz, nose, left):
+    orientation = telemetry.take(0.0, attitude(wxyz)).orientation
+    assert rotate(orientation, (1, 0, 0)) == approx(nose)
+    assert rotate(orientation, (0, 1, 0)) == approx(left)
+
+
+def test_heading_north_and_drifting_east_and_down_is_moving_right_and_sinking(telemetry):
+    telemetry.take(0.0, mav.MAVLink_local_position_ned_message(0, 1, 2, 3, 0, 0.5, 0.1))
+    state = telemetry.take(0.1, attitude((1, 0, 0, 0), (0.1, 0.2, 0.3), ms=100))
+    assert state.position == approx((2.05, 1, -3.01))
+    assert state.linear_velocity == approx((0, -0.5, -0.1))
+    assert state.angular_velocity == approx((0.1, -0.2, -0.3))
+
+
+def test_without_a_position_depth_comes_from_the_outside_pressure_and_does_not_jump(telemetry):
+    assert telemetry.take(0.0, mav.MAVLink_scaled_pressure_message(0, 900.0, 0, 0)) is None
+    deep = mav.MAVLink_scaled_pressure2_message(0, 1013.25 + 196.2, 0, 0)
+    assert telemetry.take(0.0, deep).pascals == approx(120_945)
+    state = telemetry.take(0.0, attitude((1, 0, 0, 0)))
+    assert (state.position[2], state.position_known) == (approx(-2), (False, False, True))
+    telemetry.take(0.0, mav.MAVLink_local_position_ned_message(0, 0, 0, 2.4, 0, 0, 0))
+    heights = [telemetry.take(t, attitude((1, 0, 0, 0))).position[2] for t in (0.1, 0.9)]
+    assert heights == approx([-2.4, -2.4])
+
+
+def test_the_accelerometer_and_the_battery(telemetry):
+    telemetry.take(0.0, mav.MAVLink_scaled_imu_message(0, 100, 200, -1000, *[0] * 6))
+    assert telemetry.acceleration == approx((0.980665, -1.96133, 9.80665))
+    for sent, read in (((14_800, 1250, 40), (14.8, -12.5, 0.4)), ((65_535, -1, -1), [None] * 3)):
+        status = mav.MAVLink_sys_status_message(0, 0, 0, 0, *sent, *[0] * 6)
+        assert telemetry.take(0.0, status) == Charge(*read)
+
+
+def test_motion_capture():
+    assert vision_pose((1, 2, 3), (0, 0, 0, 1)) == approx((2, 1, -3, 0, 0, pi / 2))
+    nose_down = (0, sin(radians(10)), 0, cos(radians(10)))
+    assert vision_pose((0, 0, 0), nose_down)[3:] == approx((0, radians(-20), pi / 2))
+    left_up = (sin(radians(10)), 0, 0, cos(radians(10)))
+    assert vision_pose((0, 0, 0), left_up)[3:] == approx((radians(20), 0, pi / 2))
+    with pytest.raises(ValueError, match="orientation"):
+        vision_pose((0, 0, 0), (0, 0, 0, 0))
+
+
+@pytest.mark.parametrize(
+    ("share", "curve", "throttle"),
+    [(1, 0.7, 0.5), (1.44, 1, 0.6), (1.44, 0, 0.72), (1.92, 0.5, 0.8), (0, 1, 0.05), (9, 1, 1)],
+)
+def test_throttle(share, curve, throttle):
+    assert throttle_for(share, 0.5, curve) == approx(throttle)
+
+
+def test_body_rates_go_out_forward_right_down(rig):
+    rig = rig("px4", {"mavlink.thrust_curve": 1.0})
+    rig.engage()
+    rig.bridge.command(rig.t, [0.1, 0.2, 0.3, 1.21 * 2.064308 * 9.81])
+    rig.vehicle.step(0.01)
+    m = rig.vehicle.got("SET_ATTITUDE_TARGET")[-1]
+    assert (m.body_roll_rate, m.body_pitch_rate, m.body_yaw_rate, m.thrust) == approx(
+        (0.1, -0.2, -0.3, 0.66)
+    )
+    with pytest.raises(ValueError, match="finite"):
+        rig.bridge.command(rig.t, [0, 0, 0, np.nan])
+
+
+@pytest.mark.parametrize("name", ["bluerov2", "bluerov2_heavy"])
+def test_the_layout_gives_ardusubs_own_table(name):
+    vehicle = Vehicle.load(name)
+    roll, pitch, yaw, throttle, forward, lateral = np.transpose(MIXERS[len(vehicle.thrusters)])
+    expected = np.transpose([forward, -lateral, throttle, roll, -pitch, -yaw])
+    assert mixer_table(vehicle) == approx(expected)
+
+
+def test_through_the_mixer_the_allocators_wrench_arrives_and_nothing_is_rescaled():
+    vehicle, random = Vehicle.load("bluerov2_heavy", "ardusub"), np.random.default_rng(0)
+    allocator, supply, errors = Allocator(vehicle), Supply(vehicle), []
+    for wrench in random.normal(size=(100, 6)) * [50, 50, 60, 8, 5, 10]:
+        result = allocator.allocate(wrench)
+        motors = mixer_table(vehicle) @ Mixer(vehicle, supply).sticks(result.forces)
+        assert np.abs(motors).max() < 1 + 1e-9
+        given = matrix(vehicle) @ [supply.sweeps[0].force(u) for u in motors]
+        errors.append(np.linalg.norm(given - result.achieved) / np.linalg.norm(result.achieved))
+    assert np.median(errors) < 0.03 and max(errors) < 0.25
