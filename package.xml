@@ -23,6 +23,7 @@
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <exec_depend>xacro</exec_depend>
 
   <!-- The other Python libraries come from pip, as the README shows. -->
   <exec_depend>python3-cvxpy-pip</exec_depend>

@@ -64,7 +64,8 @@ def main() -> int:
         sys.exit(__doc__)
     command, *arguments = sys.argv[1:]
     jointed = command == "demo" and bool({"turret", "arm", "ball", "hopper"} & {*arguments})
-    set_up({"test": ["test"], "python": ["test", "bench"]}.get(command, ["mujoco"] * jointed))
+    extras = {"test": ["test"], "python": ["test", "bench"], "import": ["xacro"]}
+    set_up(extras.get(command, ["mujoco"] * jointed))
     if command == "test":
         os.chdir(ROOT)
         arguments = [

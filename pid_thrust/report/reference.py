@@ -27,6 +27,8 @@ _NOTES = {
     "gains": "LOOP is `position` or `velocity` with the AXIS `x`, `y` or `z` of the world, or "
     "`attitude` or `rate` with `roll`, `pitch` or `yaw`. See [Control](control.md).",
     "failsafe": "See [Safety](safety.md) for each reaction and recovery. `off` ignores the cause.",
+    "output": "`thrust` and `steering` are optional. See [Outputs](outputs.md).",
+    "mavlink": "Only for the bridge. See [Drones](drone.md) and [BlueROV2](bluerov2.md).",
     "plant": "Only the simulated vehicle reads these.",
 }
 

@@ -120,4 +120,13 @@ def test_through_the_mixer_the_allocators_wrench_arrives_and_nothing_is_rescaled
         assert np.abs(motors).max() < 1 + 1e-9
         given = matrix(vehicle) @ [supply.sweeps[0].force(u) for u in motors]
         errors.append(np.linalg.norm(given - result.achieved) / np.linalg.norm(result.achieved))
-    assert np.median(errors) < 0.03 and max(errors) < 0.25
+    assert np.median(errors) < 0.03 and max(errors) < 0.4
+
+
+def test_a_force_within_the_deadband_is_given_on_average_and_zero_is_neutral_at_once():
+    vehicle = Vehicle.load("bluerov2_heavy", "ardusub")
+    supply, forces = Supply(vehicle), [0.0] * 4 + [0.1] * 4
+    mixer = Mixer(vehicle, supply)
+    motors = [mixer_table(vehicle)[4] @ mixer.sticks(forces) for _ in range(101)]
+    assert np.mean([supply.sweeps[0].force(u) for u in motors]) == approx(0.1, abs=0.01)
+    assert not mixer.sticks([0.0] * 8).any()

@@ -25,6 +25,8 @@ _REPEAT = 0.05
 _PRIME_FOR = 1.2
 """In s. PX4 refuses Offboard until setpoints have been coming for a second."""
 _START_WITHIN = 1.5
+_OVERDUE, _TOO_LATE = 0.15, 0.4
+"""In s after a command. Any later, a last setpoint could end the autopilot's failsafe."""
 _REBOOT = 1000
 """In ms: by this much its clock must go back, to be more than a late message."""
 _COMMANDS = {
@@ -53,6 +55,7 @@ class Bridge:
         self.remarks: list[str] = []
         """What the autopilot has said or refused. The caller empties it."""
         self._maker, self._clock, self._to_request, self._located = firmware.maker, 0, False, False
+        self._steadied = True
         self._beat = self._since = self._repeated = self._asked = -inf
         self._controller_heard = self._commanded = self._seen = -inf
 
@@ -90,6 +93,7 @@ class Bridge:
 
     def release(self, now: float, reason: str) -> None:
         if self.state != IDLE:
+            self._steady(now)
             self._enter(IDLE, now, reason)
             self.firmware.rest(now, now)
 
@@ -113,7 +117,7 @@ class Bridge:
         if self.state == STARTING and self.controller_armed:
             self._enter(COMMANDING, now)
         if self.state == COMMANDING:
-            self._commanded = now
+            self._commanded, self._steadied = now, False
             self.firmware.send(values)
 
     def see(self, now: float, stamp: float, position: Numbers, orientation: Numbers) -> None:
@@ -207,6 +211,13 @@ class Bridge:
             self.release(now, "the controller disarmed")
         elif now - self._commanded > self._timeout:
             self.release(now, "the controller's commands stopped")
+        elif now - self._commanded > _OVERDUE:
+            self._steady(now)
+
+    def _steady(self, now: float) -> None:
+        if not self._steadied and now - self._commanded < _TOO_LATE:
+            self.firmware.steady()
+        self._steadied = True
 
     def _enter(self, state: str, now: float, reason: str = "") -> None:
         self.state, self._since, self.reason = state, now, reason

@@ -25,6 +25,8 @@ def throttle_for(share_of_weight: float, hover: float, curve: float) -> float:
 class _Copter(Firmware):
     flies = True
     hover_name: str
+    _usual: float | None = None
+    """The share of its weight that it has lately been sent."""
 
     def settings(self) -> list[Setting]:
         remedy = "set it, or mavlink.hover_throttle, to the throttle at which it hovers"
@@ -33,11 +35,18 @@ class _Copter(Firmware):
 
     def send(self, values: Sequence[float]) -> None:
         p, q, r, thrust = values
-        self._target((p, q, r), thrust / self._weight)
+        share = thrust / self._weight
+        usual = share if self._usual is None else self._usual
+        self._usual = usual + (share - usual) * min(1 / self.vehicle.odometry.rate, 1.0)
+        self._target((p, q, r), share)
+
+    def steady(self) -> None:
+        if self._usual is not None:
+            self._target(ZERO, self._usual)
 
     def prime(self) -> None:
         """What it flies on between entering the mode and the controller's first command."""
-        attitude = self.telemetry.attitude
+        attitude, self._usual = self.telemetry.attitude, None
         if self.telemetry.airborne is False or attitude is None:
             self._target(ZERO, 0.0)
         else:

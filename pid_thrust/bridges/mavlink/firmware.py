@@ -40,6 +40,9 @@ class Firmware(ABC):
     def prime(self) -> None:
         """Repeated from `engage` until the controller commands."""
 
+    def steady(self) -> None:  # noqa: B027
+        """Once, as commands stop: it flies on its last until its failsafe acts, so end any turn."""
+
     def rest(self, now: float, since: float) -> None:  # noqa: B027
         """Repeated while it is not engaged, which it has not been since that time."""
 

@@ -33,6 +33,7 @@ class Mixer:
     def __init__(self, vehicle: Vehicle, supply: Supply) -> None:
         self._supply, self._table = supply, mixer_table(vehicle)
         self._inverse = np.linalg.pinv(self._table)
+        self._owed = np.zeros(len(vehicle.thrusters))
         # Projects forces on the part of them that the sticks' axes feel.
         felt = wrench_matrix(vehicle.thrusters, vehicle.body.center_of_mass)[
             self._table.any(axis=0)
@@ -43,16 +44,20 @@ class Mixer:
         """For fx to tz, from -1 to 1, and never so large that the mixer would rescale them.
 
         The mixer adds throttles, and force is not linear in them, so it corrects a few times.
+        What a deadband swallows is owed to the next call, or a heading would hunt by degrees.
         """
-        aim, tries = np.array(forces, float), []
+        wanted = forces + self._owed * np.any(forces)
+        aim, tries = wanted.copy(), []
         for _ in range(_CORRECTIONS):
             sticks = self._inverse @ self._throttles(aim)
             for group in (_VERTICAL_AXES, ~_VERTICAL_AXES):
                 sticks[group] /= np.abs(self._table[:, group] @ sticks[group]).max(initial=1.0)
-            missing = self._felt @ (forces - self._forces(self._table @ sticks))
-            tries.append((missing @ missing, sticks))
+            missing = self._felt @ (wanted - self._forces(self._table @ sticks))
+            tries.append((missing, sticks))
             aim += missing
-        return min(tries, key=lambda one: one[0])[1].clip(-1.0, 1.0)
+        missing, sticks = min(tries, key=lambda one: one[0] @ one[0])
+        self._owed = missing.clip(-self._supply.deadbands, self._supply.deadbands)
+        return sticks.clip(-1.0, 1.0)
 
     def _throttles(self, forces: Array) -> Array:
         supply = self._supply
