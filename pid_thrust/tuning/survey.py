@@ -48,6 +48,7 @@ def survey(vehicle: Vehicle) -> Survey:
     if dynamics.flies:
         hover = np.concatenate([dynamics.load(able.up_body, ZERO, ZERO)[0], ZERO])
         envelope[3:] = allocator.envelope(hover)[3:]
+    envelope[np.abs(envelope) < 1e-6 * np.abs(envelope).max(axis=1, keepdims=True)] = 0.0
     weight, possible = dynamics.net_weight, (0, 1, 5) if dynamics.planar else range(6)
     lift = envelope[able.up_axis, int(weight * able.up_body[able.up_axis] > 0.0)]
     forces = {axis: float(able.spare[axis].max()) for axis in able.driven}

@@ -23,7 +23,7 @@ NAMES: Parameter = declare(
 _RESERVED = ("names", "forces", "angles", *STATE_COLUMNS)
 TOPIC_TOKEN = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,99}")
 _WATER = 1000.0
-_DENSE = 35.0  # kg/m³: halfway between air and water, by ratio.
+DENSE = 35.0  # kg/m³: halfway between air and water, by ratio.
 
 
 def inertia_tensor(inertia: tuple[float, ...]) -> Array:
@@ -133,7 +133,7 @@ def _choose_fluid(sheet: Sheet) -> None:
         return
     if values.get("body.volume") or "body.net_buoyancy" in values:
         room = values.get("body.volume") or prod(values.get("body.size", [0.0]))
-        in_water = values["body.mass"] > _DENSE * room
+        in_water = values["body.mass"] > DENSE * room
         values["environment.fluid_density"] = _WATER if in_water else Environment.fluid_density
 
 
@@ -145,7 +145,7 @@ def _settle_volume(sheet: Sheet) -> None:
     if key in values and sheet.layer.get("body.volume", -1) > sheet.layer[key]:
         del values[key]
     if key not in values:
-        afloat = density > _DENSE and gravity > 0.0 and not values.get("body.planar")
+        afloat = density > DENSE and gravity > 0.0 and not values.get("body.planar")
         if afloat and not sheet.entries.keys() & {key, "body.volume"}:
             problem = f"body.volume is missing, in a fluid of {density:g} kg/m³"
             sheet.fault("body.volume", problem, f"give it, or {key} in N (0.0 if neutral)")

@@ -26,8 +26,14 @@ def shipped_vehicles() -> dict[str, Path]:
 
 def locate_overlay(name: str | os.PathLike[str]) -> Path:
     """A path, or the name of a ready file in config/outputs. A file of that name comes first."""
-    path, ready = Path(name).expanduser(), (config_folder() / "outputs").glob("*.yaml")
-    return path if os.path.isfile(path) else next((f for f in ready if f.stem == name), path)
+    path = Path(name).expanduser()
+    if not (isinstance(name, str) and name.isidentifier()) or os.path.isfile(path):
+        return path
+    ready = {file.stem: file for file in sorted((config_folder() / "outputs").glob("*.yaml"))}
+    if name not in ready:
+        remedy = f"check the path, or name one of {', '.join(ready)}"
+        raise ConfigError([Fault(shown(name), "is neither a file nor a ready one", remedy)])
+    return ready[name]
 
 
 def locate(vehicle: str | os.PathLike[str]) -> Path:

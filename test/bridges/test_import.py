@@ -178,6 +178,13 @@ def test_volume_is_that_of_the_collision_shapes_or_else_neutral(imported, shape,
     assert vehicle.body.volume == approx(volume)
 
 
+def test_in_air_a_shape_counts_only_if_it_makes_an_airship(imported):
+    for size, volume in (("1 1 3", 3.0), ("1 1 0.1", 0.0)):
+        hull = f'<collision><geometry><box size="{size}"/></geometry></collision></link>'
+        text = URDF.replace("</inertial></link>", f"</inertial>{hull}")
+        assert imported(text, "--thrusters", "motor*", "--medium", "air")[0].body.volume == volume
+
+
 def test_urdf_with_a_pattern(imported):
     vehicle, _ = imported(
         URDF, "--thrusters", "motor*", "--axis", 0, 0, 1, "--force", 0, 7, "--medium", "space"

@@ -93,6 +93,8 @@ def test_escs_and_a_servo_share_one_board():
         (thrust(message="int16_array", unused=65535) | LINEAR, "no int16_array holds"),
         (thrust(neutral=[1500, 1500]), "the unit is newtons"),
         (thrust() | {"output.level": "rates"}, "output.level is rates"),
+        ("pmw", "name one of arducopter, ardusub"),
+        ("px4", "this is no drone"),
         ({"output.thrust.unit": "pwm"}, "message is missing"),
         ({"mavlink": {"autopilot": "px4", "connection": "localhost"}}, "no address or port"),
         ({"mavlink": {"autopilot": "px4", "connection": "COM3", "passthrough": True}}, "for ArduSub"),

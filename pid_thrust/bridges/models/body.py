@@ -9,6 +9,7 @@ from pid_thrust.bridges.models.markup import Tag
 from pid_thrust.bridges.models.model import Model
 from pid_thrust.signals import Array
 from pid_thrust.vehicle.kinds import shown
+from pid_thrust.vehicle.rules import DENSE
 
 _AXES = ("xU", "yV", "zW", "kP", "mQ", "nR")
 _TERMS = {
@@ -28,15 +29,21 @@ def describe_body(model: Model, to_body: Array, hints: Hints, draft: Draft) -> N
         draft.values["environment.gravity"] = gravity
     draft.values["environment.fluid_density"] = density
     _add_hydrodynamics(model, to_body, draft)
-    in_water = density > 35.0
+    in_water = density > DENSE
     if in_water and "body.quadratic_damping" not in draft.values:
         draft.doubts.append("no drag was found; body.size would have it estimated")
     level = all(abs(keys["direction"][2]) < 0.1 for keys in draft.thrusters.values())
     if model.plugins_called("::Surface") or (in_water and level):
         draft.values["body.planar"] = True
         draft.doubts.append("it is taken for a boat, which moves in x, y and yaw only")
-    elif in_water or buoyancy is not None:
+    elif in_water or buoyancy is not None or _is_airship(model, density):
         _displace(model, to_body, buoyancy, draft)
+
+
+def _is_airship(model: Model, density: float) -> bool:
+    links = model.links.values()
+    volume = sum(volume or 0.0 for link in links for volume, _ in link.shapes)
+    return volume * density > 0.5 * sum(link.mass for link in links) > 0.0
 
 
 def _weigh(model: Model, to_body: Array, hints: Hints, draft: Draft) -> None:

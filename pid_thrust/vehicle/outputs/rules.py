@@ -7,7 +7,7 @@ from pid_thrust.vehicle.curves.curve import SPEED, Curve
 from pid_thrust.vehicle.hardware import Thruster
 from pid_thrust.vehicle.kinds import shown
 from pid_thrust.vehicle.outputs.options import ARRAYS, INTEGER_ARRAYS
-from pid_thrust.vehicle.rules import TOPIC_TOKEN
+from pid_thrust.vehicle.rules import DENSE, TOPIC_TOKEN
 from pid_thrust.vehicle.sheet import Sheet
 
 CONNECTION = re.compile(
@@ -151,7 +151,10 @@ def _check_mavlink(sheet: Sheet, thrusters: Sequence[Thruster], curves: Sequence
     for key, usual in (("source", "odom"), ("world", "enu"), ("body", "flu"), ("twist", "body")):
         if values.get(f"odometry.{key}", usual) != usual:
             sheet.refuse(f"odometry.{key}", "but the bridge converts already", "remove it")
-    if any(thruster.steering for thruster in thrusters):
+    afloat = values.get("body.planar") or values.get("environment.fluid_density", 0.0) > DENSE
+    if afloat and not submerged:
+        sheet.refuse("mavlink.autopilot", "but this is no drone", "use ardusub, or output.thrust")
+    elif any(thruster.steering for thruster in thrusters):
         sheet.refuse("mavlink.autopilot", "but a thruster steers", "use output.steering instead")
     if not values.get("mavlink.passthrough"):
         return
