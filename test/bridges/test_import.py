@@ -243,6 +243,7 @@ def test_px4s_rotors_come_out_forward_left_up(imported, text):
         ("<html/>", "<html> is its root"),
         ("", "has no CA_ROTOR"),
         ("CA_ROTOR0_PX 0,15", "model:1: CA_ROTOR0_PX is 0,15, not a number"),
+        (QGC.replace("0.25", ""), "model:3: CA_ROTOR0_PY is empty"),
         (sdf(), "has no links"),
         (sdf(BASE), "--thrusters"),
         (sdf(link("b", "<pose>1 2 3</pose>")), "<pose> has 1 2 3; give 6 numbers"),

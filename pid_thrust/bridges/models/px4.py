@@ -10,9 +10,9 @@ from pid_thrust.vehicle.kinds import Real, Refusal, shown
 from pid_thrust.vehicle.text import read_text
 
 _LINE = re.compile(
-    r"""\s*(?:\d+\s+\d+\s+|param\s+set(?:-default)?\s+|[x+*\s]+)?"?
+    r"""(?:\s*param\s+set(?:-default)?)?[\d\s,;."x+*]*
     (?P<name>CA_ROTOR\w+|CA_R_REV|CA_AIRFRAME|MPC_THR_HOVER)"?
-    (?:\s*\[[\d,]+\])?[\s,;:=]+"?(?P<value>[^\s;"\#]*)""",
+    (?:\s*\[[\d,]+\])?(?:\ *[\t,;:=]\ *|\ +)"?(?P<value>[^\s;"\#]*)""",
     re.VERBOSE,
 )
 _DEFAULTS = {"PX": 0, "PY": 0, "PZ": 0, "AX": 0, "AY": 0, "AZ": -1, "CT": 6.5, "KM": 0.05}
