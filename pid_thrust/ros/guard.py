@@ -3,7 +3,6 @@
 import sys
 import time
 from collections.abc import Sequence
-from math import inf
 
 import numpy as np
 from std_msgs.msg import Float64MultiArray
@@ -14,6 +13,8 @@ from pid_thrust.ros.parameters import load_vehicle
 from pid_thrust.vehicle.curves.supply import Supply
 
 _PERIOD = 0.05
+_DISCOVERY = 3.0
+"""How long DDS may take to find a running node, and again to bring its first message."""
 
 
 class GuardNode(BaseNode):
@@ -23,8 +24,7 @@ class GuardNode(BaseNode):
         super().__init__("guard")
         vehicle = load_vehicle(self, argv)
         usual = max(vehicle.commands.timeout, vehicle.odometry.timeout) + 2 * _PERIOD
-        self._timeout, self._started = vehicle.output.guard_timeout or usual, time.monotonic()
-        self._heard, self._warned_of = -inf, -inf
+        self._timeout = vehicle.output.guard_timeout or usual
         self._idle = np.zeros(len(vehicle.thrusters))
         self._angles = np.array([thruster.rest_angle for thruster in vehicle.thrusters])
         supply = Supply(vehicle)
@@ -40,23 +40,26 @@ class GuardNode(BaseNode):
         ]
         self.listen(Float64MultiArray, "thrusters/angles", self._on_angles)
         self.every(_PERIOD, self._on_timer)
+        self._deadline = time.monotonic() + _DISCOVERY
+        self._found = self._alive = False
 
     def stop(self) -> None:
         """`ros2 launch` ends it as soon as the controller dies, which is before the timeout."""
         self._send_neutral()
 
     def _on_angles(self, message: Float64MultiArray) -> None:
-        self._heard = time.monotonic()
+        self._deadline = time.monotonic() + self._timeout
+        self._found = self._alive = True
         if len(message.data) == len(self._angles) and np.isfinite(message.data).all():
             self._angles = np.array(message.data)
 
     def _on_timer(self) -> None:
-        # Started beside a vehicle that is under way, it must first have had the time to hear it.
-        unheard = self._heard == -inf and self.count_publishers("thrusters/angles")
-        if time.monotonic() - max(self._heard, self._started + 2.0 * bool(unheard)) < self._timeout:
+        if not self._found and self.count_publishers("thrusters/angles"):
+            self._found, self._deadline = True, time.monotonic() + _DISCOVERY
+        if time.monotonic() < self._deadline:
             return
-        if self._warned_of != self._heard:
-            self._warned_of = self._heard
+        if self._alive:
+            self._alive = False
             self.get_logger().error("the controller has fallen silent; sending neutral")
         self._send_neutral()
 

@@ -31,14 +31,13 @@ output.steering: {message: joint_state, topic: servos, labels: [left_mount]}
 def test_a_board_is_left_on_neutral(bench, ending, guarded):
     files = {"vehicle": bench.write("boat.yaml", BOAT_FILE), "params": bench.write("pwm.yaml", PWM)}
     pulses, allocator = bench.record(UInt16MultiArray, "pwm"), bench.start("allocator", **files)
-    if guarded:
-        bench.start("guard", **files)
     bench.stream("wrench", wrench([40, 0, 0]))
-    bench.until(lambda: bench.count_publishers("pwm") == 1 + guarded)
     bench.until(lambda: pulses and list(pulses[-1].data) == [1710, 0, 1690])
-    bench.wait(0.5)
     pulses.clear()
-    bench.wait(1.0)
+    if guarded:  # It joins a vehicle that is under way, and must not cut its thrust.
+        bench.start("guard", **files)
+        bench.until(lambda: bench.count_publishers("pwm") == 2)
+    bench.wait(3.5 if guarded else 0.2)
     assert {tuple(message.data) for message in pulses} == {(1710, 0, 1690)}
     allocator.send_signal(ending)
     bench.until(lambda: list(pulses[-1].data) == [1510, 0, 1490], timeout=3.0)

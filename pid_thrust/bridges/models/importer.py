@@ -36,11 +36,12 @@ def import_model(path: Path, hints: Hints) -> Draft:
         draft.doubts.append(
             f"the body frame is {shown(frame)}, not the model's own; odometry must be of that"
         )
-    describe_thrusters(model, np.linalg.inv(pose), hints, draft)
+    to_body = np.asarray(np.linalg.inv(pose), dtype=float)
+    describe_thrusters(model, to_body, hints, draft)
     if not draft.thrusters:
         problem = f"has no thruster plugins, and no link fits; it has {shown([*model.links])}"
         raise ConfigError([Fault(str(path), problem, "give a pattern, as --thrusters 'motor_*'")])
-    describe_body(model, np.linalg.inv(pose), hints, draft)
+    describe_body(model, to_body, hints, draft)
     return draft
 
 
