@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from pid_thrust import State, Vehicle
 from pid_thrust.geometry import wrap
+from support.cases import sweep
 from support.generated import KINDS, generate
 from support.vehicles import Loop
 
@@ -53,7 +54,7 @@ def test_shipped_vehicles(name, direction, current):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", sweep(range(2), range(2, 8)))
 def test_generated_vehicles_from_25_g_to_2_t(kind, seed):
     vehicle, random = Vehicle.load(generate(kind, seed)), np.random.default_rng(seed)
     direction = random.normal(size=3) * [1, 1, not vehicle.body.planar]

@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from pid_thrust import Allocator, Vehicle
 from pid_thrust.geometry import wrap
+from support.cases import sweep
 from support.generated import description
 from support.vehicles import Loop, boat, each
 
@@ -127,7 +128,7 @@ def test_a_dead_thruster_is_neither_driven_nor_turned():
     assert (*result.forces, *result.angles) == approx([100 * 2**0.5, 0, pi / 4, 0])
 
 
-@pytest.mark.parametrize("current", [[0, 0, 0], [0.3, 0, 0], [-0.2, -0.3, 0]])
+@pytest.mark.parametrize("current", sweep([[-0.2, -0.3, 0]], [[0, 0, 0], [0.3, 0, 0]]))
 def test_the_milliampere_moves_sideways_and_holds_station_without_spinning(current):
     loop = Loop(
         FERRY.overlaid({"odometry.rate": 20}),

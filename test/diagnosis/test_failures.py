@@ -4,6 +4,7 @@ from false_alarms import ordeal
 from pytest import approx
 
 from pid_thrust import Vehicle
+from support.cases import sweep
 from support.generated import description
 from support.vehicles import REAL, SPACE, Loop, flying
 
@@ -13,7 +14,7 @@ CURRENT = {"plant.current": [0.12, 0.16, 0.0]}
 HEAVY = Vehicle.load("bluerov2_heavy").thruster_names
 
 
-@pytest.mark.parametrize("when", [0.0, 1.0])
+@pytest.mark.parametrize("when", sweep([1.0], [0.0]))
 @pytest.mark.parametrize("name", HEAVY)
 def test_a_dead_thruster_is_named_within_3_s_and_the_target_is_reached(name, when):
     loop = flying("bluerov2_heavy", truth=[CURRENT])
@@ -105,7 +106,9 @@ def test_it_can_be_told_only_to_report_or_not_to_look(detection, findings):
     assert (loop.pilot.findings, loop.pilot.health["left"]) == (findings, 1.0)
 
 
-@pytest.mark.parametrize("name", ["bluerov2", "bluerov2_heavy", "x500", "firefly", "otter"])
+@pytest.mark.parametrize(
+    "name", sweep(["bluerov2_heavy", "firefly"], ["bluerov2", "x500", "otter"])
+)
 def test_pushes_a_tether_the_floor_and_saturation_raise_no_alarm(name):
     result = ordeal(name, 120.0, seed=2)
     assert result.findings == set() and result.saturated > 0.0

@@ -8,6 +8,7 @@ from pytest import approx
 
 from pid_thrust import State, Vehicle
 from pid_thrust.geometry import rotate, wrap
+from support.cases import sweep
 from support.generated import description
 from support.vehicles import Loop, boat, settled, ship
 
@@ -17,7 +18,9 @@ NOISE = {f"{what}_noise": 0.001 for what in ("position", "velocity", "attitude",
 HEAVIER = {"plant": {"model_error": 0.1, **NOISE}}
 
 
-@pytest.mark.parametrize("target", [[0, 17, 0], [-17, 0, 0], [-12, -12, 0], [-0.5, 0.7, 0]])
+@pytest.mark.parametrize(
+    "target", sweep([[-17, 0, 0], [-0.5, 0.7, 0]], [[0, 17, 0], [-12, -12, 0]])
+)
 @pytest.mark.parametrize("yaw", [None, 0.0])
 def test_the_otter_gets_there_stays_and_does_not_circle(target, yaw):
     loop, yaws = Loop("otter", HEAVIER), []
@@ -29,7 +32,7 @@ def test_the_otter_gets_there_stays_and_does_not_circle(target, yaw):
     assert yaw is None or abs(loop.yaw) < 0.02
 
 
-@pytest.mark.parametrize("toward", [0.0, 1.0, 2.5, 4.0])
+@pytest.mark.parametrize("toward", sweep([2.5], [0.0, 1.0, 4.0]))
 def test_in_a_current_the_otter_stems_it(toward):
     current = [0.2 * np.cos(toward), 0.2 * np.sin(toward), 0]
     loop = Loop("otter", HEAVIER, {"plant.current": current})
@@ -38,7 +41,7 @@ def test_in_a_current_the_otter_stems_it(toward):
     assert abs(wrap(2 * (loop.yaw - toward))) < 0.2
 
 
-@pytest.mark.parametrize("planar", [True, False])
+@pytest.mark.parametrize("planar", sweep([False], [True]))
 @pytest.mark.parametrize("side_thrust", [0.0, 40.0])
 def test_a_one_engine_rocket_flips_to_brake_and_stops_at_its_target(planar, side_thrust):
     target, noses = np.array([-30, 40, 0 if planar else 20]), []
@@ -54,7 +57,7 @@ def test_a_one_engine_rocket_flips_to_brake_and_stops_at_its_target(planar, side
     assert np.linalg.norm(loop.plant.state.linear_velocity) < 0.03
 
 
-@pytest.mark.parametrize("seed", [2, 3])
+@pytest.mark.parametrize("seed", sweep([2], [3]))
 def test_a_rocket_is_not_pushed_off_its_target_by_tests_of_its_engine(seed):
     loop = Loop(ship(600, 0, 0, planar=True), HEAVIER, {"plant.seed": seed})
     loop.pilot.set_target(position=[-30, 40, 0])
@@ -118,7 +121,7 @@ def flight(vehicle, *targets):
 
 
 @pytest.mark.parametrize("backward", [600.0, 60.0])
-@pytest.mark.parametrize("distance", [0.3, 1, 2, 3, 4, 6, 10, 30, 100])
+@pytest.mark.parametrize("distance", sweep([1, 4, 30], [0.3, 2, 3, 6, 10, 100]))
 def test_a_ship_ten_times_stronger_forward_takes_the_quicker_of_sliding_and_turning(
     backward, distance
 ):

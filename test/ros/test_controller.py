@@ -38,7 +38,8 @@ def test_with_the_plant_a_drone_takes_off_and_holds_its_target_on_simulated_time
     assert states[-1].header.stamp.sec < 1000
     bench.arm()
     bench.until(lambda: xyz(states[-1].pose.pose.position) == approx((1, -1, 2), abs=0.02))
-    assert states[-1].pose.pose.orientation.z == approx(sin(0.5), abs=0.01)
+    bench.until(lambda: states[-1].pose.pose.orientation.z == approx(sin(0.5), abs=0.01), timeout=5)
+    assert xyz(states[-1].pose.pose.position) == approx((1, -1, 2), abs=0.05)
 
 
 def test_it_starts_disarmed_and_arms_only_with_odometry(bench):

@@ -22,7 +22,7 @@ def new_namespace():
     pytest.skip("this user may not make network namespaces")
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_fleet_holds_station_through_packet_loss_and_recovers_from_a_partition():
     run = subprocess.run(
         [*new_namespace(), sys.executable, lossy_link.__file__], capture_output=True, text=True

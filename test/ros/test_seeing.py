@@ -47,6 +47,7 @@ def test_terms_markers_a_log_and_saved_gains(bench):
     assert log.flight.positions[-1, 0] == approx(0.5, abs=0.02) and log.flight.forces.max() > 5
 
 
+@pytest.mark.exhaustive
 def test_autotune_proposes_a_file_and_applies_nothing(bench):
     text = BOAT_FILE + "    odometry.rate: 50.0\n"
     options = {"vehicle": bench.write("boat.yaml", text), "tuning.folder": bench.folder}

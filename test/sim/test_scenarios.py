@@ -133,7 +133,7 @@ def test_all_faults_come_at_once_with_status_2(sim):
     assert (status, len(answer["errors"])) == (2, 3)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_swarm_holds_its_radius_or_says_what_it_has_lost(tmp_path, capsys):
     assert main(["demo", "swarm", "--json", "--plot", str(tmp_path / "swarm.gif")]) == 0
     ships = json.loads(capsys.readouterr().out)["ships"].values()

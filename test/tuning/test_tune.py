@@ -13,6 +13,7 @@ from pid_thrust.tuning.optimise import optimise
 from pid_thrust.tuning.rewrite import rewrite
 from pid_thrust.tuning.trial import tracking_error, trial
 from pid_thrust.vehicle.shipped import locate
+from support.cases import sweep
 from support.vehicles import BOAT_FILE, Loop, boat
 
 NOISY = {"plant": {"position_noise": 0.002, "velocity_noise": 0.003, "rate_noise": 0.003}}
@@ -53,7 +54,7 @@ def drag(body, speeds):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["bluerov2_heavy", "x500"])
+@pytest.mark.parametrize("name", sweep(["bluerov2_heavy"], ["x500"]))
 def test_autotune_keeps_its_bounds_learns_the_vehicle_and_tracks_as_well_as_the_true_file(name):
     true, file = wrong(name)
     loop, distance, wrenches = autotuned(file, true)
