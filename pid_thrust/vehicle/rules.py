@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from difflib import get_close_matches
 from math import inf, prod
 
@@ -20,13 +21,13 @@ NAMES: Parameter = declare(
     Texts(), "The thrusters, in the order of every array of forces. Each has a section below."
 ).metadata["declared"]
 
-_RESERVED = ("names", "forces", "angles", *STATE_COLUMNS)
+RESERVED = ("names", "forces", "angles", *STATE_COLUMNS)
 TOPIC_TOKEN = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,99}")
-_WATER = 1000.0
+WATER = 1000.0
 DENSE = 35.0  # kg/m³: halfway between air and water, by ratio.
 
 
-def inertia_tensor(inertia: tuple[float, ...]) -> Array:
+def inertia_tensor(inertia: Sequence[float]) -> Array:
     xx, yy, zz, xy, xz, yz = (*inertia, 0.0, 0.0, 0.0)[:6]
     return np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
 
@@ -76,7 +77,7 @@ def _check_name(sheet: Sheet, name: str, count: int) -> None:
     listing = f"{NAMES_KEY} lists {shown(name)}"
     if count > 1:
         sheet.fault(NAMES_KEY, f"{listing} {count} times", "give each thruster its own name")
-    if name in _RESERVED:
+    if name in RESERVED:
         sheet.fault(NAMES_KEY, f"{listing}, which a topic or a log column has", "rename it")
     elif not TOPIC_TOKEN.fullmatch(name):
         remedy = "use up to 100 letters, digits and underscores, with no digit first"
@@ -134,7 +135,7 @@ def _choose_fluid(sheet: Sheet) -> None:
     if values.get("body.volume") or "body.net_buoyancy" in values:
         room = values.get("body.volume") or prod(values.get("body.size", [0.0]))
         in_water = values["body.mass"] > DENSE * room
-        values["environment.fluid_density"] = _WATER if in_water else Environment.fluid_density
+        values["environment.fluid_density"] = WATER if in_water else Environment.fluid_density
 
 
 def _settle_volume(sheet: Sheet) -> None:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pid_thrust.signals import STATE_COLUMNS
+from pid_thrust.vehicle.hardware import Environment
+from pid_thrust.vehicle.rules import RESERVED, WATER
 
-DENSITIES = {"water": 1000.0, "air": 1.225, "space": 0.0}
+DENSITIES = {"water": WATER, "air": Environment.fluid_density, "space": 0.0}
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Draft:
         """Returns the name that it got, which can be part of a topic."""
         stem = re.sub(r"\W+", "_", re.split(r"/|::", called)[-1], flags=re.ASCII).strip("_")
         stem = stem.removesuffix("_link")[:80]
-        if not stem[:1].isalpha() or stem in ("names", "forces", "angles", *STATE_COLUMNS):
+        if not stem[:1].isalpha() or stem in RESERVED:
             stem = f"thruster_{stem}".rstrip("_")
         name, count = stem, 1
         while name in self.thrusters:

@@ -9,7 +9,6 @@ from scipy.spatial.transform import Rotation
 
 from pid_thrust.bridges.models.markup import Tag
 from pid_thrust.signals import Array
-from pid_thrust.vehicle.rules import inertia_tensor
 
 INERTIA = ("ixx", "iyy", "izz", "ixy", "ixz", "iyz")
 
@@ -70,10 +69,6 @@ def transform(position: Sequence[float], rotation: Rotation) -> Array:
 def fixed_axes(angles: Sequence[float], degrees: bool = False) -> Rotation:
     """Roll, pitch and yaw, as both URDF and SDF have them."""
     return Rotation.from_euler("xyz", angles, degrees)
-
-
-def tensor(entries: Sequence[float]) -> Array:
-    return inertia_tensor(tuple(entries))
 
 
 def direction(tag: Tag, vector: Sequence[float]) -> Array:

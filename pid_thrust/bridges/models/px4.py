@@ -6,6 +6,7 @@ from pathlib import Path
 from pid_thrust.bridges.models.body import span_of
 from pid_thrust.bridges.models.draft import DENSITIES, Draft, Hints
 from pid_thrust.errors import ConfigError, Fault
+from pid_thrust.vehicle.hardware import Environment
 from pid_thrust.vehicle.kinds import Real, Refusal, shown
 from pid_thrust.vehicle.text import read_text
 
@@ -52,7 +53,7 @@ def read_px4(path: Path, hints: Hints) -> Draft:
 def _guess_body(values: dict[str, float], hints: Hints, draft: Draft) -> None:
     medium = hints.medium or ("water" if values.get("CA_AIRFRAME") == _UNDERWATER else "air")
     hover, rotors = values.get("MPC_THR_HOVER", 0.5), draft.thrusters.values()
-    mass = hints.mass or hover * sum(keys["max_force"] for keys in rotors) / 9.81
+    mass = hints.mass or hover * sum(keys["max_force"] for keys in rotors) / Environment.gravity
     if not hints.mass:
         draft.doubts.append(
             f"it has no mass, so one that {hover:.0%} of its thrust lifts is assumed; give --mass"

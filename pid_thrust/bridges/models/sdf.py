@@ -15,7 +15,6 @@ from pid_thrust.bridges.models.model import (
     Model,
     direction,
     fixed_axes,
-    tensor,
     transform,
     volume_of,
 )
@@ -23,6 +22,7 @@ from pid_thrust.bridges.models.search import resolve
 from pid_thrust.geometry import UP
 from pid_thrust.signals import Array
 from pid_thrust.vehicle.kinds import shown
+from pid_thrust.vehicle.rules import inertia_tensor
 
 _ROOT = "__model__"
 _MOST_MODELS, _DEEPEST = 500, 20
@@ -152,7 +152,7 @@ class _Reader:
             pose,
             tag.number("inertial/mass", 1.0),
             within(tag.one("inertial")),
-            tensor(entries),
+            inertia_tensor(entries),
             [(volume_of(c.one("geometry"), "/"), within(c)) for c in tag.all("collision")],
             [tag.number(f"inertial/fluid_added_mass/{key}") for key in _ADDED],
         )

@@ -12,13 +12,13 @@ from pid_thrust.bridges.models.model import (
     Model,
     direction,
     fixed_axes,
-    tensor,
     transform,
     volume_of,
 )
 from pid_thrust.geometry import FORWARD, ZERO
 from pid_thrust.signals import Array
 from pid_thrust.vehicle.kinds import shown
+from pid_thrust.vehicle.rules import inertia_tensor
 
 
 def read_urdf(robot: Tag) -> Model:
@@ -57,7 +57,7 @@ def _link(tag: Tag, pose: Array) -> Link:
     entries = [tag.number(f"inertial/inertia@{name}") for name in INERTIA]
     shapes = [(volume_of(c.one("geometry"), "@"), _origin(c)) for c in tag.all("collision")]
     mass = tag.number("inertial/mass@value")
-    return Link(pose, mass, _origin(tag.one("inertial")), tensor(entries), shapes)
+    return Link(pose, mass, _origin(tag.one("inertial")), inertia_tensor(entries), shapes)
 
 
 def _origin(tag: Tag | None) -> Array:
