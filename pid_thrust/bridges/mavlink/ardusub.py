@@ -58,10 +58,10 @@ class ByAxis(_ArduSub):
     def settings(self) -> list[Setting]:
         found, why = super().settings(), "since the bridge's sticks assume that"
         remedy = "give it a motor's function, or sticks would go straight to a thruster"
+        raw = (_PASS_THROUGH, *range(_RC_IN + 1, _RC_IN + 7))
         for n in range(1, 7):
-            raw = (_PASS_THROUGH, *range(_RC_IN + 1, _RC_IN + 7))
             found += [
-                Setting((f"SERVO{n}_FUNCTION",), lambda x, raw=raw: x not in raw, remedy),  # type: ignore[misc]
+                Setting((f"SERVO{n}_FUNCTION",), lambda x: x not in raw, remedy),
                 equal(f"RC{n}_MIN", _CENTRE - _THROW, why),
                 equal(f"RC{n}_MAX", _CENTRE + _THROW, why),
                 equal(f"RC{n}_REVERSED", 0, why),

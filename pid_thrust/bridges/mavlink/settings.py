@@ -23,8 +23,8 @@ class Setting:
     """Whether a firmware may lack it."""
 
 
-def equal(name: str, value: float, why: str, optional: bool = False) -> Setting:
-    return Setting((name,), lambda x: x == value, f"set it to {value:g}, {why}", optional)
+def equal(name: str, value: float, why: str) -> Setting:
+    return Setting((name,), lambda x: x == value, f"set it to {value:g}, {why}")
 
 
 class Settings:
