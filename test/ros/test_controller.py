@@ -38,8 +38,13 @@ def test_with_the_plant_a_drone_takes_off_and_holds_its_target_on_simulated_time
     assert states[-1].header.stamp.sec < 1000
     bench.arm()
     bench.until(lambda: xyz(states[-1].pose.pose.position) == approx((1, -1, 2), abs=0.02))
-    bench.until(lambda: states[-1].pose.pose.orientation.z == approx(sin(0.5), abs=0.01), timeout=5)
-    assert xyz(states[-1].pose.pose.position) == approx((1, -1, 2), abs=0.05)
+
+    def on_target():
+        now = states[-1].pose.pose
+        there = xyz(now.position) == approx((1, -1, 2), abs=0.02)
+        return there and now.orientation.z == approx(sin(0.5), abs=0.01)
+
+    bench.until(on_target, timeout=5)
 
 
 def test_it_starts_disarmed_and_arms_only_with_odometry(bench):
