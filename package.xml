@@ -25,12 +25,12 @@
   <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>xacro</exec_depend>
 
-  <!-- The other Python libraries come from pip, as the README shows. -->
+  <!-- From pip, as the README shows: charset-normalizer, daqp, mcap, plotly, rosbags and tqdm. -->
   <exec_depend>python3-cvxpy-pip</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

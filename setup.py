@@ -43,15 +43,16 @@ setup(
     ],
     python_requires=">=3.10",
     install_requires=[
+        "charset-normalizer>=3.4.4",
         "cvxpy>=1.5.2",
         "daqp>=0.11",
         "matplotlib>=3.6",
         "mcap>=1.1",
         "numpy>=1.26",
         "plotly>=5.14",
-        "PyYAML>=5.4",
         "rosbags>=0.10",
         "ruamel.yaml>=0.17.21",
+        "ruamel.yaml.clib>=0.2.7",  # Its C parser, without which a long order stalls the node.
         "scipy>=1.11",
         "tqdm>=4.60",
     ],
@@ -62,7 +63,7 @@ setup(
         "xacro": ["xacro>=2"],
         "test": ["hypothesis", "mujoco>=3.1", "pytest", "pytest-xdist", "xacro>=2", *MAVLINK],
         "bench": ["psutil", "skadipy"],
-        "lint": ["import-linter", "mypy", "ruff", "types-PyYAML", "types-tqdm"],
+        "lint": ["import-linter", "mypy", "ruff", "types-tqdm"],
     },
     entry_points={
         "console_scripts": [

@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pid_thrust.allocation.goals import Goal
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.control.on_off import OnOff
 from pid_thrust.control.pid import PID, AnglePID
 from pid_thrust.control.vector import AttitudePID, VectorPID
 from pid_thrust.errors import ConfigError
-from pid_thrust.guidance.braking import (
+from pid_thrust.model.braking import (
     braking_force,
     stoppable_speed,
     stopping_distance,
@@ -16,14 +16,14 @@ from pid_thrust.guidance.braking import (
 )
 from pid_thrust.plant.plant import Plant
 from pid_thrust.signals import State
-from pid_thrust.vehicle.vehicle import Vehicle
+from pid_thrust.wrenches import Goal
 
 if TYPE_CHECKING:
     from pid_thrust.allocation.allocator import Allocator
     from pid_thrust.allocation.bare import MatrixAllocator
     from pid_thrust.autopilot import Autopilot
     from pid_thrust.guidance.look_ahead import look_ahead
-    from pid_thrust.modes.helm import Mode
+    from pid_thrust.modes.own import Mode
 
 __all__ = [
     "PID",
@@ -52,7 +52,7 @@ _ON_DEMAND = {
     "Allocator": "pid_thrust.allocation.allocator",
     "MatrixAllocator": "pid_thrust.allocation.bare",
     "Autopilot": "pid_thrust.autopilot",
-    "Mode": "pid_thrust.modes.helm",
+    "Mode": "pid_thrust.modes.own",
     "look_ahead": "pid_thrust.guidance.look_ahead",
 }
 

@@ -1,305 +1,339 @@
 """One step of the whole loop: state in, forces out."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from math import exp
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-import numpy as np
-
-from pid_thrust.allocation.allocator import Allocator
-from pid_thrust.allocation.assess import assess
-from pid_thrust.control.gains import Design, design
-from pid_thrust.control.loops import loop_signals
-from pid_thrust.geometry import Vector
-from pid_thrust.modes.helm import DISARMED, NO_WRENCH, Forces, Helm, Mode
-from pid_thrust.modes.mechanic import Mechanic
-from pid_thrust.modes.own import Guarded
-from pid_thrust.modes.rates import BodyRates
-from pid_thrust.modes.sources import UNNAMED
-from pid_thrust.modes.supervisor import Supervisor
+from pid_thrust.allocation.thrust import ThrustAllocation
+from pid_thrust.builder import ModelBuilder, allocator_for
+from pid_thrust.commander.commander import EMERGENCY_STOP, KILL_SWITCH, Commander
+from pid_thrust.commander.sources import UNNAMED
+from pid_thrust.commander.transitions import ModeRules
+from pid_thrust.config.document import flattened
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.control.controller import Controller
+from pid_thrust.diagnosis.manager import FaultManager
+from pid_thrust.estimation.land_detector import LandDetector
+from pid_thrust.geometry import Triple
+from pid_thrust.guidance.guidance import Guidance
+from pid_thrust.model.gains import GainSet
+from pid_thrust.modes.base import Situation
+from pid_thrust.modes.own import Mode
+from pid_thrust.modes.runner import ModeRunner
+from pid_thrust.monitors.monitors import Monitors
 from pid_thrust.orders import Orders
-from pid_thrust.signals import Answer, Array, Numbers, State, Wrench, as_number, as_vector
+from pid_thrust.records import DISARMED, Contact, Demand, Diagnosis, Estimate, Status
+from pid_thrust.setpoints import Setpoint
+from pid_thrust.signals import (
+    Answer,
+    Array,
+    Command,
+    Numbers,
+    Progress,
+    State,
+    Wrench,
+    as_number,
+    as_vector,
+)
 from pid_thrust.vehicle.capability import Capability
-from pid_thrust.vehicle.document import flattened
 from pid_thrust.vehicle.dynamics import Dynamics
-from pid_thrust.vehicle.vehicle import Vehicle
 
-_BIAS = 0.06
-_EASING = 0.15
-"""In s: the time constant with which one mode's wrench gives way to the next one's."""
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
-@dataclass(slots=True)
-class Command:
-    forces: Array
-    """In N, in the order of `thruster_names`."""
-    angles: Array
-    """Each thruster's steering angle; zero for a fixed one."""
-    requested: Array
-    """The wrench that control asked for, about the centre of mass."""
-    achieved: Array
-    """The wrench that the forces give."""
-    optimal: bool = True
-    """False if the allocator's solver failed, and these forces are its fallback."""
-    body_rates: tuple[float, float, float, float] | None = None
-    """With `output.level: rates`: roll, pitch and yaw rate, and thrust in N. None means that
-    nothing is to be sent."""
+def _forwarded(
+    order: Callable[Concatenate[Orders, Arguments], Result],
+) -> Callable[Concatenate["Autopilot", Arguments], Result]:
+    @wraps(order)
+    def method(self: "Autopilot", /, *args: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        return order(self._orders, *args, **keywords)
+
+    return method
 
 
-class Autopilot(Orders):
+class Autopilot:
     """Holds a vehicle on its target. It starts disarmed, and then sends zero.
 
-    `rate` is how often, in Hz, `step` will be given a state; by default `odometry.rate`.
+    `rate` is how often, in Hz, `step` will be given a state; by default `odometry.rate`. With an
+    `executor`, a failed thruster's new model is built there and not in the step that finds it.
+    `tune` and the setters of health, voltage and centre of mass may be called from any thread.
     """
 
-    def __init__(self, vehicle: Vehicle, rate: float | None = None) -> None:
-        self._loaded = vehicle if rate is None else vehicle.overlaid({"odometry.rate": rate})
-        self._tuned: dict[str, Any] = {}
-        self._arming = False
-        self._achieved = np.zeros(6)
-        self._offset: Array | None = None
-        self._easing_for = 0.0
-
-        dynamics = Dynamics(vehicle.body, vehicle.environment)
-        helm = Helm(self._loaded, weightless=not dynamics.weight)
-        helm.angles = np.array([thruster.rest_angle for thruster in vehicle.thrusters])
-        super().__init__(helm, Supervisor(helm), UNNAMED)
-        if vehicle.allocation.steering_bias is None:
-            vehicle = replace(vehicle, allocation=replace(vehicle.allocation, steering_bias=_BIAS))
-        self._allocator = Allocator(vehicle)
-        self._mechanic = Mechanic(helm, self._allocator, self.set_health)
-        self._reassess(self._loaded, dynamics)
-        self._ways = helm.able.ways
-        self._rates = BodyRates(helm) if vehicle.output.level == "rates" else None
+    def __init__(
+        self, vehicle: Vehicle, rate: float | None = None, *, executor: Executor | None = None
+    ) -> None:
+        vehicle = vehicle if rate is None else vehicle.overlaid({"odometry.rate": rate})
+        self._builder, self._executor = ModelBuilder(vehicle), executor
+        model = self._builder.model
+        self._monitors, self._land_detector = Monitors(model), LandDetector(model)
+        self._commander, self._guidance = Commander(model), Guidance(model)
+        self._controller, self._fault_manager = Controller(model), FaultManager(model)
+        self._allocator = ThrustAllocation(model, allocator_for(vehicle))
+        records = Estimate(), Contact(), self._commander.status, Demand(), Diagnosis()
+        self._now = Situation(model, *records, self._allocator.feedback)
+        self._modes, self._orders = ModeRunner(self._now), self.source(UNNAMED)
+        self._first_ways = model.capability.ways
 
     def step(self, t: float, state: State | None) -> Command:
         """`t` is now, in seconds. None, or a state that is not sound, counts as no news."""
-        helm, watch = self._helm, self._helm.watch
-        motion = watch.judge(t, state)
-        helm.fresh, helm.motion = motion is not None, motion or helm.motion
-        if self._arming:
-            self._arming = False
-            helm.contact.sense(0.0, helm.motion, unsupported=False)
-            self.arm()
-        self._supervisor.look(self._achieved)
-        wrench, helm.steered = helm.wrench, False
-        if motion is not None or not helm.mode.needs_odometry:
-            wrench = helm.machine.update()
-            if wrench is None or type(wrench) is Forces:
-                return self._unallocated(wrench)
-            if helm.easing or self._offset is not None:
-                wrench = self._eased(wrench)
-            helm.wrench = wrench
-        elif helm.coasts:
-            helm.wrench = wrench = helm.coast()
+        self._swap_model()
+        model, _, _, status, demand, diagnosis, feedback = self._now
 
-        detector = self._mechanic.detector
-        if motion is not None and watch.now >= detector.observer.due:
-            self._mechanic.look()
-        request: Numbers = wrench
-        if detector.probe is not None:
-            request, self._allocator.confined = detector.probe.disturb(wrench)
-        allocation = self._allocator.allocate(request, watch.tick)
-        forces, shortfall = allocation.forces, allocation.shortfall
-        helm.forces = forces.copy()
-        detector.observer.commands.append((watch.now, helm.forces))
-        if helm.steered and (missing := helm.cascade.fell_short(helm.motion, shortfall.tolist())):
-            helm.guide.fell_short(watch.dt, helm.motion, missing)
-        self._achieved, helm.angles = achieved, angles = allocation.achieved, allocation.angles
-        rates = None if self._rates is None else self._rates.of(achieved)
-        return Command(forces, angles, achieved + shortfall, achieved, allocation.optimal, rates)
+        odometry, alarms = self._monitors.check(t, state, status, feedback)
+        estimate = odometry  # The place of an observer.
+        contact = self._land_detector.update(estimate, status, demand, feedback)
+        decided = self._commander.update(estimate, alarms, contact)
+        self._now = Situation(model, estimate, contact, status, demand, diagnosis, feedback)
+        setpoint, status = self._run_mode(decided)
+        reference = self._guidance.update(setpoint, estimate, feedback, diagnosis.current)
+        demand = self._controller.update(setpoint, reference, estimate, contact, feedback)
+        diagnosis = self._fault_manager.update(estimate, status, demand, feedback)
+        command, feedback = self._allocator.update(demand, diagnosis, estimate)
+
+        self._now = Situation(model, estimate, contact, status, demand, diagnosis, feedback)
+        if diagnosis.health and self._executor:
+            self._executor.submit(self._builder.set_health, *diagnosis.health)
+        elif diagnosis.health:
+            self._builder.set_health(*diagnosis.health)
+        return command
+
+    set_target = _forwarded(Orders.set_target)
+    set_twist = _forwarded(Orders.set_twist)
+    set_wrench = _forwarded(Orders.set_wrench)
+    set_sticks = _forwarded(Orders.set_sticks)
+    set_subject = _forwarded(Orders.set_subject)
+    set_mode = _forwarded(Orders.set_mode)
+    release = _forwarded(Orders.release)
+    hold = _forwarded(Orders.hold)
+    land = _forwarded(Orders.land)
+    follow = _forwarded(Orders.follow)
+    circle = _forwarded(Orders.circle)
+    face = _forwarded(Orders.face)
+    follow_path = _forwarded(Orders.follow_path)
+    track = _forwarded(Orders.track)
+
+    def source(self, name: str) -> Orders:
+        """The same orders, on behalf of one of `commands.sources`."""
+        if name not in self._commander.sources.timeouts:
+            names = ", ".join(self.vehicle.commands.sources)
+            raise ValueError(f"source is {name!r}; name one of commands.sources: {names}")
+        return Orders(name, self._commanding, self._builder, self._monitors.tracker, self._guidance)
 
     def arm(self) -> Answer:
-        """Start holding where it is, or going to a target given since it was last disarmed.
+        """Start holding here, or going to a target given since the vehicle was last disarmed.
 
         Before the first step this is a request, which that step decides.
         """
-        if self.mode == DISARMED and not self._helm.watch.started and not self._supervisor.unfit():
-            self._arming = True
-            return Answer(True, "it arms at the first step, if that brings a sound state")
-        return self._supervisor.arm()
+        with self._commanding() as commander:
+            return commander.arm()
 
     def disarm(self) -> None:
         """Send zero from now on, and forget the target."""
-        self._arming = False
-        self._helm.disarm("it was told to disarm")
+        with self._commanding() as commander:
+            commander.disarm("it was told to disarm")
 
     def emergency_stop(self, engaged: bool = True) -> None:
-        """It stays stopped, and cannot be armed, until this is called with False."""
-        self._supervisor.stop("emergency stop", engaged)
+        """The vehicle stays stopped, and cannot be armed, until this is called with False."""
+        with self._commanding() as commander:
+            commander.stop(EMERGENCY_STOP, engaged)
 
     def set_kill_switch(self, engaged: bool) -> None:
         """Report a switch that cuts the thrusters' power. It disarms."""
-        self._supervisor.stop("kill switch", engaged)
+        with self._commanding() as commander:
+            commander.stop(KILL_SWITCH, engaged)
+
+    def forget_goal(self) -> None:
+        """Say that odometry is in a new frame, in which the goal means nothing."""
+        with self._commanding() as commander:
+            commander.drop_order()
+        self._guidance.pause()
+
+    def add_mode(self, mode: Mode) -> None:
+        """Make a mode of your own available to `set_mode`. See docs/safety.md."""
+        self._commander.add_mode(
+            mode.name, ModeRules(mode.obeys, mode.needs_odometry, under_way=True)
+        )
+        self._modes.add(mode, self._follow_orders)
 
     def set_airborne(self, airborne: bool) -> None:
-        """Report what a flight controller knows: armed in a hover, it is not taken for landed."""
-        self._helm.contact.airborne = airborne
+        """Report what a flight controller knows, so that a hover is not taken for a landing."""
+        self._land_detector.report_airborne(airborne)
 
     def set_battery(self, voltage: float | None = None, charge: float | None = None) -> None:
-        """Report the battery, for its failsafe. `charge` is a share from 0 to 1."""
-        self._supervisor.battery(
+        """Report the battery, for its failsafe. `charge` is a fraction from 0 to 1."""
+        self._monitors.report_battery(
             None if voltage is None else as_number("voltage", voltage),
             None if charge is None else as_number("charge", charge),
         )
 
     def restart_clock(self) -> None:
         """Say that a simulator was reset, if `t` does not show it by running backward."""
-        self._helm.watch.restart()
+        self._monitors.odometry.clock.restarted = True
 
-    def forget_goal(self) -> None:
-        """Say that odometry is in a new frame, in which the goal means nothing."""
-        self._guide.forget()
-        self._guide.pause()
+    def tune(self, changes: Mapping[str, Any]) -> None:
+        """Change live parameters in flight, by dotted key. Raises ConfigError."""
+        self._builder.tune(changes := flattened(changes))
+        for key in changes:
+            self._fault_manager.findings.pop(
+                key.removeprefix("thrusters.").removesuffix(".health"), None
+            )
 
-    def source(self, name: str) -> Orders:
-        """The same orders, on behalf of one of `commands.sources`."""
-        if name not in self._helm.sources.timeouts:
-            names = ", ".join(self.vehicle.commands.sources)
-            raise ValueError(f"source is {name!r}; name one of commands.sources: {names}")
-        return Orders(self._helm, self._supervisor, name)
+    def set_health(self, name: str, health: float) -> None:
+        """Fly on as if the thruster delivered this fraction, 0 to 1, of its command."""
+        self._builder.set_health(name, health)
+        self._fault_manager.findings.pop(name, None)
 
-    def add_mode(self, mode: Mode) -> None:
-        """Make a mode of your own available to `set_mode`. See docs/safety.md."""
-        self._helm.machine.add(Guarded(mode))
+    def set_center_of_mass(self, position: Numbers) -> None:
+        """Say where a payload has moved it. The integrators learn the payload's weight."""
+        self.tune({"body.center_of_mass": as_vector("the centre of mass", position)[:]})
+
+    def set_voltage(self, voltage: float) -> None:
+        """Fly on with the limits, commands and budget of this supply voltage."""
+        self._builder.set_voltage(voltage)
+
+    def commands(self, forces: Numbers, unit: str | None = None) -> Array:
+        """What to send each thruster: in its curve's unit, or one of `output.thrust.unit`'s."""
+        self._swap_model()
+        return self._allocator.commands(forces, unit)
+
+    def take_autotune_log(self) -> Array | None:
+        """Once, after a completed run: rows of the state, every force and every angle."""
+        return self._modes.take_autotune_log()
 
     @property
     def mode(self) -> str:
-        return self._helm.mode.name
+        return self._now.status.mode
 
     @property
     def reason(self) -> str:
-        """Why it is in that mode, if it is not simply under way."""
-        return self._helm.reason
+        """Why the vehicle is in that mode, if it is not simply under way."""
+        return self._now.status.reason
 
     @property
     def commander(self) -> str:
         """The source whose order stands; empty for the unnamed one."""
-        return self._helm.sources.last
+        return self._commander.sources.last
 
     @property
     def order_age(self) -> float:
         """The seconds since that order; infinite before the first."""
-        return self._helm.watch.now - self._helm.sources.heard
+        return self._now.estimate.now - self._commander.sources.heard
+
+    @property
+    def progress(self) -> Progress:
+        return self._orders.progress
+
+    @property
+    def goal(self) -> tuple[Triple | None, Array | None]:
+        return self._orders.goal
+
+    @property
+    def has_subject(self) -> bool:
+        return self._orders.has_subject
+
+    @property
+    def vehicle(self) -> Vehicle:
+        return self._builder.model.vehicle
 
     @property
     def capability(self) -> Capability:
-        return self._helm.able
+        return self._builder.model.capability
 
     @property
-    def design(self) -> Design:
-        return self._helm.design
+    def design(self) -> GainSet:
+        return self._builder.model.gains
 
     @property
     def dynamics(self) -> Dynamics:
-        return self._helm.dynamics
-
-    @property
-    def loops(self) -> list[list[Vector]]:
-        """See `control.loops`."""
-        return loop_signals(self._helm.cascade, self._helm.motion)
-
-    @property
-    def changes(self) -> dict[str, Any]:
-        """All that `tune` has been given."""
-        return dict(self._tuned)
-
-    def take_autotune_log(self) -> Array | None:
-        """Once, after a completed run: rows of the state, every force and every angle."""
-        rows, self._helm.autotune_log = self._helm.autotune_log, None
-        return None if rows is None else np.array(rows)
-
-    @property
-    def dropped(self) -> str:
-        """Why the last state was not used; empty if it was."""
-        return self._helm.watch.problem
-
-    @property
-    def health(self) -> dict[str, float]:
-        return self._allocator.health
-
-    @property
-    def findings(self) -> list[str]:
-        """What it has found, or suspects, to be wrong with its thrusters."""
-        return list(dict.fromkeys(self._helm.findings.values()))
-
-    @property
-    def testing(self) -> str | None:
-        """The thruster that it suspects, and is waggling to find out."""
-        probe = self._mechanic.detector.probe
-        return None if probe is None else self.vehicle.thrusters[probe.suspect].name
-
-    @property
-    def lost(self) -> list[str]:
-        """The ways, such as "+fy" and "-tz", in which it could push or turn and now cannot."""
-        return [way for way in self._ways if way not in self._helm.able.ways]
-
-    def set_health(self, name: str, health: float) -> None:
-        """Fly on as if the thruster delivered this share, 0 to 1, of its command."""
-        self._allocator.set_health(name, health)
-        self._helm.findings.pop(name, None)
-        self._reassess(self.vehicle, self._helm.dynamics)
-
-    def set_center_of_mass(self, position: Numbers) -> None:
-        """Say where a payload has moved it. The integrators learn the payload's weight."""
-        self.tune({"body.center_of_mass": as_vector("the centre of mass", position)})
-
-    def set_voltage(self, voltage: float) -> None:
-        """Fly on with the limits, commands and budget of this supply voltage."""
-        self._allocator.set_voltage(voltage)
-        self._reassess(self.vehicle, self._helm.dynamics)
-
-    def commands(self, forces: Numbers, unit: str | None = None) -> Array:
-        """What to send each thruster: in its curve's unit, or one of `output.thrust.unit`'s."""
-        return self._allocator.commands(forces, unit)
+        return self._builder.model.dynamics
 
     @property
     def gains(self) -> dict[str, float]:
         """Every gain by its key in the vehicle file, before `tuning.aggressiveness`."""
-        return self._helm.design.values()
+        return self.design.values()
 
-    def tune(self, changes: Mapping[str, Any]) -> None:
-        """Change live parameters in flight, by dotted key. Raises ConfigError."""
-        changes, helm = flattened(changes), self._helm
-        vehicle, built = self._loaded.tuned(self._tuned | changes), self._loaded.body
-        self._allocator.adopt(vehicle, changes)
-        self._tuned |= changes
-        for key in changes:
-            helm.findings.pop(key.removeprefix("thrusters.").removesuffix(".health"), None)
-        # What floats the body does not move with a payload.
-        buoyant_at = built.center_of_buoyancy or built.center_of_mass
-        dynamics = Dynamics(
-            replace(vehicle.body, center_of_buoyancy=buoyant_at), vehicle.environment
+    @property
+    def changes(self) -> dict[str, Any]:
+        """All that `tune` has been given."""
+        return dict(self._builder.changes)
+
+    @property
+    def loops(self) -> list[list[Triple]]:
+        """See `control.loops`."""
+        return self._controller.signals(self._now.estimate.motion)
+
+    @property
+    def dropped(self) -> str:
+        """Why the last state was not used; empty if it was."""
+        return self._monitors.odometry.dropped
+
+    @property
+    def health(self) -> dict[str, float]:
+        return dict(self._builder.model.allocation.health)
+
+    @property
+    def findings(self) -> list[str]:
+        """Thruster faults that have been found or are suspected."""
+        return list(dict.fromkeys(self._fault_manager.findings.values()))
+
+    @property
+    def testing(self) -> str | None:
+        """Name of the thruster being probed for a fault, or None."""
+        return self._fault_manager.probing
+
+    @property
+    def lost(self) -> list[str]:
+        """Wrench directions lost to thruster failures, such as `+fy`."""
+        return [way for way in self._first_ways if way not in self.capability.ways]
+
+    def _swap_model(self) -> None:
+        """Hand the newest model to the stages. Never within a step."""
+        if (model := self._builder.model) is not self._now.model:
+            self._now = self._now._replace(model=model)
+            sensing = self._monitors, self._land_detector, self._commander
+            acting = self._guidance, self._controller, self._fault_manager, self._allocator
+            for stage in (*sensing, *acting):
+                stage.configure(model)
+
+    @contextmanager
+    def _commanding(self) -> Iterator[Commander]:
+        """The commander, for an order between two steps. What it decides takes effect at once."""
+        self._swap_model()
+        self._commander.observe(self._monitors.alarms(), self._land_detector.contact)
+        yield self._commander
+        self._adopt(self._commander.status)
+
+    def _adopt(self, status: Status) -> None:
+        """Tell the later stages of a new mode or a new order."""
+        before, self._now = self._now.status, self._now._replace(status=status)
+        if status.order is not before.order:
+            self._guidance.assign(status.order)
+        if status.transitions != before.transitions:
+            if DISARMED in (before.mode, status.mode):
+                self._guidance.pause()
+                self._now = self._now._replace(demand=self._controller.reset())
+            for failure in self._modes.select(self._now):
+                self._adopt(self._commander.handle(failure.event, failure.reason))
+
+    def _run_mode(self, status: Status) -> tuple[Setpoint, Status]:
+        """A mode that reports an event in place of a setpoint leaves the step to its successor."""
+        self._adopt(status)
+        setpoint, status = self._modes.update(self._now), self._now.status
+        if setpoint.event or setpoint.reason:
+            answer = self._commander.handle(setpoint.event, setpoint.reason)
+            if setpoint.value is None and answer.transitions != status.transitions:
+                return self._run_mode(answer)
+            self._adopt(answer)
+        return setpoint, self._now.status
+
+    def _follow_orders(self) -> Wrench:
+        """Guidance and the controller, on behalf of a user's mode."""
+        _, estimate, _, status, _, diagnosis, feedback = self._now
+        reference = self._guidance.update(
+            Setpoint(status.order), estimate, feedback, diagnosis.current
         )
-        capped = vehicle.guidance.max_thrust != self.vehicle.guidance.max_thrust
-        if capped or any(map(Allocator.takes_live, changes)):
-            self._reassess(vehicle, dynamics)
-        else:
-            helm.configure(vehicle, dynamics, helm.able, design(vehicle, dynamics, helm.able))
-
-    def _reassess(self, vehicle: Vehicle, dynamics: Dynamics) -> None:
-        helm, able = self._helm, assess(vehicle, dynamics, self._allocator)
-        helm.configure(vehicle, dynamics, able, design(vehicle, dynamics, able))
-        helm.limits = self._allocator.limits
-        self._mechanic.adopt()
-
-    def _eased(self, wrench: Wrench) -> Any:
-        helm = self._helm
-        if helm.easing:
-            self._offset, helm.easing = np.subtract(helm.wrench, wrench), False
-            self._easing_for = 0.0
-        self._easing_for += helm.watch.tick
-        offset = self._offset
-        if offset is None or self._easing_for > 8 * _EASING:
-            self._offset = None
-            return wrench
-        return tuple((wrench + offset * exp(-self._easing_for / _EASING)).tolist())
-
-    def _unallocated(self, forces: Forces | None) -> Command:
-        each = np.zeros(len(self._helm.angles)) if forces is None else forces.each
-        self._allocator.reset(each)
-        self._mechanic.pause()
-        self._helm.wrench, self._offset = NO_WRENCH, None
-        self._achieved = self._allocator.matrix.dot(each)
-        return Command(each, self._helm.angles, self._achieved.copy(), self._achieved)
+        assert reference is not None
+        return self._controller.track(reference, estimate, feedback)

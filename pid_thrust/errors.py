@@ -23,6 +23,11 @@ class ConfigError(ValueError):
         self.faults = tuple(faults)
         super().__init__(self.faults)
 
+    @classmethod
+    def at(cls, place: object, problem: str, remedy: str) -> "ConfigError":
+        """With one fault. `place` is a path, or text such as `rov.yaml:14`."""
+        return cls([Fault(str(place), problem, remedy)])
+
     def __str__(self) -> str:
         return "\n".join(map(str, self.faults))
 

@@ -1,19 +1,182 @@
-"""Vectors and rotations on plain tuples.
+"""Vectors, rotations and matrices with operators, so that a control law reads as its equation.
 
-The control step lives on these: at three elements, a numpy call costs more than the arithmetic.
-Quaternions are unit, `x y z w`. A rotation matrix is its nine entries, row by row.
+At three elements a numpy call costs ten times the arithmetic, so these are named tuples of floats.
+The right-hand operand may be any three numbers. Mind that a numpy scalar on the left of `*` turns
+a vector into an array.
 """
 
-from math import atan2, cos, hypot, remainder, sin, tau
+from collections.abc import Collection
+from math import atan2, cos, expm1, hypot, remainder, sin, tau
+from typing import NamedTuple
 
-Vector = tuple[float, float, float]
+Triple = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
-Matrix = tuple[float, float, float, float, float, float, float, float, float]
+"""Files, messages and the public records hold these plain tuples. A quaternion is x y z w."""
 
-ZERO: Vector = (0.0, 0.0, 0.0)
-FORWARD: Vector = (1.0, 0.0, 0.0)
-UP: Vector = (0.0, 0.0, 1.0)
-IDENTITY: Quaternion = (0.0, 0.0, 0.0, 1.0)
+_new = tuple.__new__  # Twice as quick as a named tuple's own constructor.
+
+
+class Vector(NamedTuple):
+    x: float
+    y: float
+    z: float
+
+    def __add__(self, other: Triple) -> "Vector":  # type: ignore[override]
+        x, y, z = other
+        return _new(Vector, (self.x + x, self.y + y, self.z + z))
+
+    def __sub__(self, other: Triple) -> "Vector":
+        x, y, z = other
+        return _new(Vector, (self.x - x, self.y - y, self.z - z))
+
+    def __rsub__(self, other: Triple) -> "Vector":
+        return -self + other
+
+    def __mul__(self, k: float) -> "Vector":  # type: ignore[override]
+        return _new(Vector, (self.x * k, self.y * k, self.z * k))
+
+    def __truediv__(self, k: float) -> "Vector":
+        return _new(Vector, (self.x / k, self.y / k, self.z / k))
+
+    def __neg__(self) -> "Vector":
+        return _new(Vector, (-self.x, -self.y, -self.z))
+
+    def __abs__(self) -> "Vector":
+        """Axis by axis. `norm` is the length."""
+        return _new(Vector, (abs(self.x), abs(self.y), abs(self.z)))
+
+    def __radd__(self, other: Triple) -> "Vector":
+        return self + other
+
+    def __rmul__(self, k: float) -> "Vector":  # type: ignore[override]
+        return _new(Vector, (self.x * k, self.y * k, self.z * k))
+
+    def dot(self, other: Triple) -> float:
+        x, y, z = other
+        return self.x * x + self.y * y + self.z * z
+
+    def cross(self, other: Triple) -> "Vector":
+        (ax, ay, az), (bx, by, bz) = self, other
+        return _new(Vector, (ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx))
+
+    def times(self, other: Triple) -> "Vector":
+        """The product axis by axis."""
+        x, y, z = other
+        return _new(Vector, (self.x * x, self.y * y, self.z * z))
+
+    def over(self, other: Triple) -> "Vector":
+        """The quotient axis by axis."""
+        x, y, z = other
+        return _new(Vector, (self.x / x, self.y / y, self.z / z))
+
+    def norm(self) -> float:
+        return hypot(self.x, self.y, self.z)
+
+    def unit(self) -> "Vector":
+        return self / self.norm()
+
+    def limited(self, length: float) -> "Vector":
+        """The same direction, and no longer than `length`."""
+        norm = self.norm()
+        return self * (length / norm) if norm > length else self
+
+    def horizontal(self) -> "Vector":
+        return _new(Vector, (self.x, self.y, 0.0))
+
+    def vertical(self) -> "Vector":
+        return _new(Vector, (0.0, 0.0, self.z))
+
+    def without(self, direction: "Vector") -> "Vector":
+        """The part at right angles to a unit vector."""
+        return self - direction * self.dot(direction)
+
+    def toward(self, end: Triple, share: float) -> "Vector":
+        """Linear interpolation: this vector at a share of 0, and `end` at 1."""
+        (ax, ay, az), (bx, by, bz), k = self, end, share
+        return _new(Vector, (ax + (bx - ax) * k, ay + (by - ay) * k, az + (bz - az) * k))
+
+    def replacing(self, axes: Collection[int], other: Triple) -> "Vector":
+        """This vector, with the entries of `other` on the given axes."""
+        if not axes:
+            return self
+        return _new(Vector, [(other if axis in axes else self)[axis] for axis in range(3)])
+
+
+class Matrix(NamedTuple):
+    """By rows."""
+
+    x: Vector
+    y: Vector
+    z: Vector
+
+    def __matmul__(self, v: Triple) -> Vector:
+        ((a, b, c), (d, e, f), (g, h, i)), (x, y, z) = self, v
+        return _new(Vector, (a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z))
+
+
+class Rotation(NamedTuple):
+    """A unit quaternion. `attitude @ v` takes v from the body frame to the world's, and `a * b`
+    is the rotation b, then a."""
+
+    x: float
+    y: float
+    z: float
+    w: float
+
+    def __matmul__(self, v: Triple) -> Vector:
+        # v + w t + q x t, where t = 2 q x v
+        (x, y, z, w), (a, b, c) = self, v
+        tx, ty, tz = 2.0 * (y * c - z * b), 2.0 * (z * a - x * c), 2.0 * (x * b - y * a)
+        a, b, c = a + w * tx, b + w * ty, c + w * tz
+        return _new(Vector, (a + y * tz - z * ty, b + z * tx - x * tz, c + x * ty - y * tx))
+
+    def __mul__(self, other: Quaternion) -> "Rotation":  # type: ignore[override]
+        (ax, ay, az, aw), (bx, by, bz, bw) = self, other
+        x = aw * bx + ax * bw + ay * bz - az * by
+        y = aw * by - ax * bz + ay * bw + az * bx
+        z = aw * bz + ax * by - ay * bx + az * bw
+        return _new(Rotation, (x, y, z, aw * bw - ax * bx - ay * by - az * bz))
+
+    def inverse(self) -> "Rotation":
+        return _new(Rotation, (-self.x, -self.y, -self.z, self.w))
+
+    def normalized(self) -> "Rotation":
+        length = hypot(*self)
+        return _new(Rotation, (self.x / length, self.y / length, self.z / length, self.w / length))
+
+    def matrix(self) -> Matrix:
+        inverse = self.inverse()
+        return Matrix(inverse @ FORWARD, inverse @ LEFT, inverse @ UP)
+
+    def turned(self, turn: Vector) -> "Rotation":
+        """This attitude after a further turn, given in the world frame as axis times angle."""
+        angle = turn.norm()
+        return about(turn / angle, angle) * self if angle else self
+
+    def turn_to(self, end: "Rotation") -> Vector:
+        """The shortest turn to another attitude, in the world frame, as axis times angle."""
+        x, y, z, w = end * self.inverse()
+        sine = hypot(x, y, z)
+        if not sine:
+            return ZERO
+        # q and -q are one attitude, so they must give one answer, also at exactly half a turn.
+        sign = 1.0 if (w, x, y, z) > (0.0, 0.0, 0.0, 0.0) else -1.0
+        k = sign * 2.0 * atan2(sine, sign * w) / sine
+        return _new(Vector, (x * k, y * k, z * k))
+
+    def toward(self, end: "Rotation", share: float) -> "Rotation":
+        """Spherical linear interpolation (slerp), along the shortest turn."""
+        return self.turned(self.turn_to(end) * share)
+
+    def heading_to(self, end: "Rotation") -> float:
+        """The part of the turn to another attitude that is about the world's vertical."""
+        _, _, z, w = end * self.inverse()
+        return 2.0 * (atan2(z, w) if (w, z) > (0.0, 0.0) else atan2(-z, abs(w)))
+
+
+ZERO = Vector(0.0, 0.0, 0.0)
+BASIS = FORWARD, LEFT, UP = Vector(1.0, 0.0, 0.0), Vector(0.0, 1.0, 0.0), Vector(0.0, 0.0, 1.0)
+IDENTITY = Rotation(0.0, 0.0, 0.0, 1.0)
 
 
 def wrap(angle: float) -> float:
@@ -25,166 +188,31 @@ def clamp(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value
 
 
-def along(axis: int, length: float) -> Vector:
-    return (length * (axis == 0), length * (axis == 1), length * (axis == 2))
+def low_pass_share(dt: float, time_constant: float) -> float:
+    """The share of the way to its input that a first-order low-pass filter moves in `dt`."""
+    return -expm1(-dt / time_constant) if time_constant else 1.0
 
 
-def add(a: Vector, b: Vector) -> Vector:
-    return (a[0] + b[0], a[1] + b[1], a[2] + b[2])
-
-
-def subtract(a: Vector, b: Vector) -> Vector:
-    return (a[0] - b[0], a[1] - b[1], a[2] - b[2])
-
-
-def scale(a: Vector, k: float) -> Vector:
-    return (a[0] * k, a[1] * k, a[2] * k)
-
-
-def add_scaled(a: Vector, b: Vector, k: float) -> Vector:
-    """a + k b."""
-    return (a[0] + b[0] * k, a[1] + b[1] * k, a[2] + b[2] * k)
-
-
-def times(a: Vector, b: Vector) -> Vector:
-    """The product axis by axis."""
-    return (a[0] * b[0], a[1] * b[1], a[2] * b[2])
-
-
-def swapped(a: Vector, b: Vector, axes: tuple[int, ...]) -> Vector:
-    """a, with b's entries on the given axes."""
-    return ((b if 0 in axes else a)[0], (b if 1 in axes else a)[1], (b if 2 in axes else a)[2])
-
-
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def cross(a: Vector, b: Vector) -> Vector:
-    ax, ay, az = a
-    bx, by, bz = b
-    return (ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
-
-
-def unit(a: Vector) -> Vector:
-    length = hypot(*a)
-    return (a[0] / length, a[1] / length, a[2] / length)
-
-
-def apply(matrix: Matrix, v: Vector) -> Vector:
-    """matrix @ v: with `rotation_world_body`, from the body frame to the world's."""
-    a, b, c, d, e, f, g, h, i = matrix
-    x, y, z = v
-    return (a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z)
-
-
-def apply_transposed(matrix: Matrix, v: Vector) -> Vector:
-    """matrix.T @ v: with `rotation_world_body`, from the world frame to the body's."""
-    a, b, c, d, e, f, g, h, i = matrix
-    x, y, z = v
-    return (a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z)
-
-
-def matrix_of(q: Quaternion) -> Matrix:
-    x, y, z, w = q
-    x2, y2, z2 = x + x, y + y, z + z
-    xx, yy, zz = x * x2, y * y2, z * z2
-    xy, xz, yz = x * y2, x * z2, y * z2
-    wx, wy, wz = w * x2, w * y2, w * z2
-    return (
-        1.0 - yy - zz, xy - wz, xz + wy,
-        xy + wz, 1.0 - xx - zz, yz - wx,
-        xz - wy, yz + wx, 1.0 - xx - yy,
-    )  # fmt: skip
-
-
-def rotate(q: Quaternion, v: Vector) -> Vector:
-    return apply(matrix_of(q), v)
-
-
-def normalized(q: Quaternion) -> Quaternion:
-    x, y, z, w = q
-    length = hypot(x, y, z, w)
-    return (x / length, y / length, z / length, w / length)
-
-
-def inverse(q: Quaternion) -> Quaternion:
-    return (-q[0], -q[1], -q[2], q[3])
-
-
-def compose(a: Quaternion, b: Quaternion) -> Quaternion:
-    """The rotation b, then a."""
-    ax, ay, az, aw = a
-    bx, by, bz, bw = b
-    return (
-        aw * bx + ax * bw + ay * bz - az * by,
-        aw * by - ax * bz + ay * bw + az * bx,
-        aw * bz + ax * by - ay * bx + az * bw,
-        aw * bw - ax * bx - ay * by - az * bz,
-    )
-
-
-def about(axis: Vector, angle: float) -> Quaternion:
+def about(axis: Triple, angle: float) -> Rotation:
     """A right-handed turn about a unit axis."""
-    k = sin(0.5 * angle)
-    return (axis[0] * k, axis[1] * k, axis[2] * k, cos(0.5 * angle))
+    (x, y, z), k = axis, sin(0.5 * angle)
+    return _new(Rotation, (x * k, y * k, z * k, cos(0.5 * angle)))
 
 
-def turned(q: Quaternion, rate_world: Vector, dt: float) -> Quaternion:
-    """Where `q` is after turning at a steady rate for `dt`."""
-    x, y, z = rate_world
-    speed = hypot(x, y, z)
-    if not speed:
-        return q
-    half = 0.5 * speed * dt
-    k = sin(half) / speed
-    return compose((x * k, y * k, z * k, cos(half)), q)
-
-
-def turn_between(start: Quaternion, end: Quaternion) -> Vector:
-    """The shortest turn from one attitude to another: its axis, in the world, times its angle."""
-    ax, ay, az, aw = end
-    bx, by, bz, bw = start
-    x = ax * bw - aw * bx - ay * bz + az * by
-    y = ay * bw - aw * by + ax * bz - az * bx
-    z = az * bw - aw * bz - ax * by + ay * bx
-    w = aw * bw + ax * bx + ay * by + az * bz
-    sine = hypot(x, y, z)
-    if not sine:
-        return ZERO
-    # q and -q are one attitude, so they must give one answer, also at exactly half a turn.
-    if w > 0.0 or (w == 0.0 and (x, y, z) > ZERO):
-        k = 2.0 * atan2(sine, w) / sine
-    else:
-        k = -2.0 * atan2(sine, -w) / sine
-    return (x * k, y * k, z * k)
-
-
-def heading_between(start: Quaternion, end: Quaternion) -> float:
-    """The part of the turn from one attitude to another that is about the world's vertical."""
-    ax, ay, az, aw = end
-    bx, by, bz, bw = start
-    z = az * bw - aw * bz - ax * by + ay * bx
-    w = aw * bw + ax * bx + ay * by + az * bz
-    return 2.0 * (atan2(z, w) if (w, z) > (0.0, 0.0) else atan2(-z, abs(w)))
-
-
-def swing(start: Vector, end: Vector) -> Quaternion:
+def swing(start: Vector, end: Triple) -> Rotation:
     """The shortest rotation that takes one unit vector to another."""
-    w = 1.0 + dot(start, end)
+    w = 1.0 + start.dot(end)
     if w > 1e-12:
-        x, y, z = cross(start, end)
-        return normalized((x, y, z, w))
-    x, y, z = cross(start, UP if abs(start[2]) < 0.5 else FORWARD)
-    return normalized((x, y, z, 0.0))
+        return Rotation(*start.cross(end), w).normalized()
+    return Rotation(*start.cross(UP if abs(start.z) < 0.5 else FORWARD), 0.0).normalized()
+
+
+def rotate(q: Quaternion, v: Triple) -> Vector:
+    """`@`, for a plain quaternion."""
+    return Rotation(*q) @ v
 
 
 def yaw_of(q: Quaternion) -> float:
     """The compass direction of the body's x axis, anticlockwise from the world's."""
     x, y, z, w = q
     return atan2(2.0 * (w * z + x * y), 1.0 - 2.0 * (y * y + z * z))
-
-
-def without(a: Vector, way: Vector) -> Vector:
-    """What is left of a vector across a unit vector."""
-    return add_scaled(a, way, -dot(a, way))

@@ -1,22 +1,14 @@
-"""The records that cross layers, and the checks on numbers that come from outside."""
+"""The public records, and the checks on numbers that come from outside."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import hypot
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pid_thrust.geometry import (
-    IDENTITY,
-    ZERO,
-    Matrix,
-    Quaternion,
-    Vector,
-    matrix_of,
-    normalized,
-)
+from pid_thrust.geometry import UP, Rotation, Vector
 
 Array = NDArray[np.float64]
 Numbers = Sequence[float] | Array
@@ -29,6 +21,7 @@ LARGEST = 1e12
 """No real quantity here is larger, and below it no product of a few can overflow."""
 
 ALL_KNOWN = (True, True, True)
+NO_WRENCH: Wrench = (0.0,) * 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,28 +32,26 @@ class State:
     `velocity_known` mark the axes that the vehicle can measure.
     """
 
-    position: Numbers = ZERO
-    orientation: Numbers = IDENTITY
-    linear_velocity: Numbers = ZERO
-    angular_velocity: Numbers = ZERO
+    position: Numbers = (0.0, 0.0, 0.0)
+    orientation: Numbers = (0.0, 0.0, 0.0, 1.0)
+    linear_velocity: Numbers = (0.0, 0.0, 0.0)
+    angular_velocity: Numbers = (0.0, 0.0, 0.0)
     position_known: Sequence[bool] = ALL_KNOWN
     velocity_known: Sequence[bool] = ALL_KNOWN
 
 
-# Records that are made on every step are not frozen, which would double what they cost.
-
-
-@dataclass(slots=True)
-class Motion:
-    """A state that was found sound, with what every part of the step needs of it."""
+class Motion(NamedTuple):
+    """A validated state. Entries on the unknown axes are zero."""
 
     position: Vector
-    orientation: Quaternion
-    rotation_world_body: Matrix
+    orientation: Rotation
     velocity_body: Vector
     rate_body: Vector
-    unknown_position: tuple[int, ...] = ()
-    unknown_velocity: tuple[int, ...] = ()
+    velocity_world: Vector
+    vertical_body: Vector
+    """The world's z axis, in the body frame."""
+    unknown_position: tuple[int, ...]
+    unknown_velocity: tuple[int, ...]
 
     @classmethod
     def of(cls, state: State) -> "Motion":
@@ -76,36 +67,42 @@ class Motion:
         return cls(
             as_vector("position", position),
             orientation,
-            matrix_of(orientation),
-            as_vector("linear_velocity", velocity),
+            velocity := as_vector("linear_velocity", velocity),
             as_vector("angular_velocity", state.angular_velocity),
+            orientation @ velocity,
+            orientation.inverse() @ UP,
             unknown_position,
             unknown_velocity,
         )
 
 
 @dataclass(slots=True)
-class Reference:
-    """Where guidance wants the vehicle now, all in the world frame.
+class Command:
+    forces: Array
+    """In N, in the order of `thruster_names`."""
+    angles: Array
+    """Each thruster's steering angle; zero for a fixed one."""
+    requested: Array
+    """The wrench that control asked for, about the centre of mass."""
+    achieved: Array
+    """The wrench that the forces give."""
+    optimal: bool = True
+    """False if the allocator's solver failed, and these forces are its fallback."""
+    body_rates: tuple[float, float, float, float] | None = None
+    """With `output.level: rates`: roll, pitch and yaw rate, and thrust in N. None means that
+    nothing is to be sent."""
 
-    The pose, `velocity` and `rate` are what odometry should show. Thrust takes time to show there,
-    so what is fed forward, the accelerations and the `planned` velocities, runs that much ahead.
-    """
 
-    position: Vector
-    velocity: Vector
-    planned_velocity: Vector
-    acceleration: Vector
-    orientation: Quaternion
-    rate: Vector
-    planned_rate: Vector
-    angular_acceleration: Vector
-    at_its_limit: bool = False
-    """The push was cut short on purpose, so the integrators must not make up for it."""
-    free_ways: Sequence[Vector] = ()
-    """Unit vectors along which nothing is fed back."""
-    free_turns: tuple[int, ...] = ()
-    """The body axes about which no torque is asked for."""
+@dataclass(frozen=True)
+class Progress:
+    behaviour: str
+    """hold, go to, follow, circle, path, trajectory or velocity."""
+    done: float
+    """Fraction of the move completed, 0 to 1."""
+    distance: float
+    """In m, from the vehicle to where it should be now."""
+    arrived: bool
+    """Within `guidance.arrival_radius`, turned as asked, and at the end of any path."""
 
 
 @dataclass(frozen=True)
@@ -119,18 +116,18 @@ def as_vector(name: str, value: Any) -> Vector:
     try:
         x, y, z = value.tolist() if type(value) is np.ndarray else value
         if hypot(x, y, z) < LARGEST:
-            return (float(x), float(y), float(z))
+            return Vector(float(x), float(y), float(z))
     except (TypeError, ValueError, OverflowError):
         pass
     raise ValueError(f"{name} is {value}; give three finite numbers")
 
 
-def as_quaternion(name: str, value: Any) -> Quaternion:
+def as_quaternion(name: str, value: Any) -> Rotation:
     """A unit quaternion. Rounding is mended; zeros, which a lost estimator sends, are refused."""
     try:
         x, y, z, w = value.tolist() if type(value) is np.ndarray else value
         if 0.5 < hypot(x, y, z, w) < 2.0:
-            return normalized((float(x), float(y), float(z), float(w)))
+            return Rotation(float(x), float(y), float(z), float(w)).normalized()
     except (TypeError, ValueError, OverflowError):
         pass
     raise ValueError(f"{name} is {value}; give a quaternion of length 1, as x y z w")
@@ -144,6 +141,14 @@ def as_number(name: str, value: Any) -> float:
     except (TypeError, ValueError):
         pass
     raise ValueError(f"{name} is {value}; give a finite number")
+
+
+def as_numbers(name: str, values: Numbers, count: int) -> Array:
+    """This many finite numbers, or a ValueError that names them."""
+    array = np.array(values, float)
+    if array.shape != (count,) or not np.abs(array).max() < LARGEST:
+        raise ValueError(f"{name} is {array.tolist()}; give {count} finite numbers")
+    return array
 
 
 def _known(name: str, value: Any, known: Any) -> tuple[list[float], tuple[int, ...]]:

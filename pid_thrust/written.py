@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from pid_thrust.errors import ConfigError, Fault
-from pid_thrust.geometry import Quaternion, Vector
+from pid_thrust.config.declaration import declare, section
+from pid_thrust.config.document import parse_document
+from pid_thrust.config.hardware import POSITIVE
+from pid_thrust.config.kinds import Either, Flag, Points, Real, Reals, Text
+from pid_thrust.config.sheet import read_record
+from pid_thrust.errors import ConfigError
+from pid_thrust.geometry import Quaternion, Triple
 from pid_thrust.orders import NO_SUBJECT, Orders
 from pid_thrust.signals import Answer, as_quaternion
-from pid_thrust.vehicle.declaration import declare, section
-from pid_thrust.vehicle.document import parse_document
-from pid_thrust.vehicle.hardware import POSITIVE
-from pid_thrust.vehicle.kinds import Either, Flag, Points, Real, Reals, Text
-from pid_thrust.vehicle.sheet import read_record
 
 _LONGEST = 20_000
 """In characters. Reading more would hold up the control loop."""
@@ -20,21 +20,21 @@ _LONGEST = 20_000
 
 @dataclass(frozen=True, kw_only=True)
 class TargetOrder:
-    position: Vector | None = declare(Reals(), "Go there, in the world frame.", None)
+    position: Triple | None = declare(Reals(), "Go there, in the world frame.", None)
     yaw: float | None = declare(Real(), "Be level, at this heading.", None)
     orientation: Quaternion | None = declare(Reals((4,)), "Or at this attitude: x y z w.", None)
-    velocity: Vector | None = declare(Reals(), "The target moves at this velocity.", None)
+    velocity: Triple | None = declare(Reals(), "The target moves at this velocity.", None)
 
 
 @dataclass(frozen=True, kw_only=True)
 class PathOrder:
-    points: tuple[Vector, ...] = declare(Points(), "Pass these, and stay at the last.")
+    points: tuple[Triple, ...] = declare(Points(), "Pass these, and stay at the last.")
     speed: float | None = declare(POSITIVE, "At no more than this speed.", None)
 
 
 @dataclass(frozen=True, kw_only=True)
 class FollowOrder:
-    offset: Vector = declare(Reals(), "Keep at this offset from the subject.")
+    offset: Triple = declare(Reals(), "Keep at this offset from the subject.")
     frame: Literal["world", "subject"] = declare(
         Text(("world", "subject")), "In the subject's frame, the offset turns with it.", "world"
     )
@@ -45,7 +45,7 @@ class CircleOrder:
     radius: float = declare(Real(at_least=1e-3), "Go round the subject, facing it.")
     speed: float = declare(Real(), "Positive is anticlockwise.")
     height: float = declare(Real(), "Above the subject.", 0.0)
-    center: Vector | None = declare(Reals(), "A fixed point in place of the subject.", None)
+    center: Triple | None = declare(Reals(), "A fixed point in place of the subject.", None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +54,7 @@ class Order:
     path: PathOrder | None = section(PathOrder, optional=True)
     follow: FollowOrder | None = section(FollowOrder, optional=True)
     circle: CircleOrder | None = section(CircleOrder, optional=True)
-    face: Vector | Literal["subject", "ahead"] | None = declare(
+    face: Triple | Literal["subject", "ahead"] | None = declare(
         Either(Text(("subject", "ahead")), Reals()),
         "Keep looking that way, or at that point.",
         None,
@@ -72,10 +72,10 @@ class Order:
         """Raises ConfigError."""
         if len(text) > _LONGEST:
             problem = f"it has {len(text)} characters"
-            raise ConfigError([Fault("order", problem, f"keep it under {_LONGEST}")])
+            raise ConfigError.at("order", problem, f"keep it under {_LONGEST}")
         order = read_record(cls, parse_document("order", text), "parameters")
         if order == cls():
-            raise ConfigError([Fault("order", "it asks for nothing", "try `hold: true`")])
+            raise ConfigError.at("order", "it asks for nothing", "try `hold: true`")
         return order
 
     @property

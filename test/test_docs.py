@@ -9,7 +9,6 @@ import pytest
 
 from pid_thrust import Vehicle
 from pid_thrust.cli.main import main
-from pid_thrust.report.reference import reference_page
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -25,8 +24,10 @@ def having(language):
     )
 
 
-def test_the_parameter_reference_is_current():
-    assert (ROOT / "docs/parameters.md").read_text("utf-8") == reference_page()
+def test_the_generated_pages_are_current():
+    pages = runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]()
+    stale = [page.name for page, text in pages.items() if page.read_text("utf-8") != text]
+    assert stale == [], "Run `python docs/generate.py`."
 
 
 def test_links_lead_somewhere():

@@ -11,9 +11,9 @@ from pid_thrust.allocation.bias import Bias
 from pid_thrust.allocation.problem import Problem
 from pid_thrust.allocation.sectors import Sectors
 from pid_thrust.allocation.stages import Stages
+from pid_thrust.config.hardware import Thruster
+from pid_thrust.config.options import AllocationOptions
 from pid_thrust.signals import Array
-from pid_thrust.vehicle.hardware import Thruster
-from pid_thrust.vehicle.options import AllocationOptions
 
 Choice = tuple[int, ...]
 """A sector for each steerable thruster."""

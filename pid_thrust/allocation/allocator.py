@@ -16,12 +16,13 @@ from pid_thrust.allocation.problem import Problem
 from pid_thrust.allocation.stages import Stages
 from pid_thrust.allocation.steering import Steerer
 from pid_thrust.allocation.terms import Terms, UsersParameters, as_extra, named_terms
-from pid_thrust.errors import ConfigError, Fault
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.errors import ConfigError
+from pid_thrust.model.model import AllocatorSetup
 from pid_thrust.signals import Array, Numbers, as_number, as_vector
 from pid_thrust.vehicle import layout
-from pid_thrust.vehicle.curves.supply import Supply
 from pid_thrust.vehicle.dynamics import Dynamics
-from pid_thrust.vehicle.vehicle import Vehicle
+from pid_thrust.vehicle.supply import Supply
 
 _BUDGETS = ("max_power", "max_current")
 
@@ -113,7 +114,7 @@ class Allocator(Core):
         budgets = {k: getattr(vehicle.allocation, k) for k in _BUDGETS if f"allocation.{k}" in keys}
         if budgets and self._budget is None:
             remedy = "give one in the file, however high, and restart"
-            raise ConfigError([Fault("allocation", "there is no budget to change", remedy)])
+            raise ConfigError.at("allocation", "there is no budget to change", remedy)
         healths = {
             t.name: t.health for t in vehicle.thrusters if f"thrusters.{t.name}.health" in keys
         }
@@ -122,6 +123,21 @@ class Allocator(Core):
             self._options = replace(self._options, **budgets)
             self._health |= healths
             self._center = vehicle.body.center_of_mass if moved else self._center
+            self._configure()
+
+    @property
+    def setup(self) -> AllocatorSetup:
+        """All that has changed since the start, for another allocator of the same vehicle."""
+        changing = self._center, self._supply.voltage, self._options, self._cap, self._ignored
+        return AllocatorSetup(self.health, *changing)
+
+    @setup.setter
+    def setup(self, setup: AllocatorSetup) -> None:
+        if setup != self.setup:
+            health, self._center, voltage, self._options, self._cap, self._ignored = setup
+            self._health = dict(health)
+            if voltage is not None and voltage != self._supply.voltage:
+                self._supply.set_voltage(voltage)
             self._configure()
 
     def cap(self, share: float) -> None:

@@ -8,14 +8,14 @@ import numpy as np
 
 from pid_thrust.allocation.allocator import Allocator
 from pid_thrust.allocation.hull import force_envelope
-from pid_thrust.geometry import UP, ZERO, Vector, along, scale, swing, unit
+from pid_thrust.config.hardware import Thruster
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.geometry import BASIS, UP, ZERO, Vector, swing
 from pid_thrust.signals import AXES, Array
 from pid_thrust.vehicle.capability import Capability, Nose
 from pid_thrust.vehicle.dynamics import Dynamics
 from pid_thrust.vehicle.envelope import Envelope
-from pid_thrust.vehicle.hardware import Thruster
 from pid_thrust.vehicle.layout import owners, resting_up, spanning_matrix
-from pid_thrust.vehicle.vehicle import Vehicle
 
 _WORTH_LEANING = 0.15
 """A vehicle tilts if it cannot push sideways with this share of its net weight, and that net
@@ -34,7 +34,7 @@ _SLEWED, _STEERED = 0.25, 0.5
 def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capability:
     """Also tells the allocator to leave free what the controller will not command."""
     axis, sign = resting_up(vehicle.thrusters, dynamics)
-    up = along(axis, sign)
+    up = BASIS[axis] * sign
     _cap_thrust(vehicle, dynamics.net_weight * sign, axis, allocator)
     driven = allocator.driven_axes
     health = list(allocator.health.values())
@@ -52,17 +52,17 @@ def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capabi
         return _with_nose(vehicle, dynamics, allocator, span, level)
     # Thrusters mounted a little askew do not lift quite along the body axis.
     lift = span[:3] @ np.linalg.pinv(span[leaning])[:, leaning.index(axis)]
-    up = scale(unit(tuple(lift.tolist())), sign)
+    up = Vector(*lift.tolist()).unit() * sign
     basis = (vehicle, dynamics, allocator, span)
-    able = replace(_capability(*basis, tuple(leaning), axis, up), tilts=True)
-    if axis + 3 not in leaning or len(able.ways) == 2 * len(leaning):
-        return able
+    capability = replace(_capability(*basis, tuple(leaning), axis, up), tilts=True)
+    if axis + 3 not in leaning or len(capability.ways) == 2 * len(leaning):
+        return capability
     # Where holding its heading leaves nothing to stay upright with, the heading goes.
     loose = _capability(*basis, tuple(other for other in leaning if other != axis + 3), axis, up)
     allocator.leave_free(other for other in range(6) if other not in leaning)
     if len(loose.ways) < 2 * len(loose.driven):
-        return able
-    return replace(loose, driven=able.driven, tilts=True, holds_heading=False)
+        return capability
+    return replace(loose, driven=capability.driven, tilts=True, holds_heading=False)
 
 
 def _cap_thrust(vehicle: Vehicle, lift: float, axis: int, allocator: Allocator) -> None:
@@ -115,45 +115,54 @@ def _capability(
 
 
 def _with_nose(
-    vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator, span: Array, able: Capability
+    vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator, span: Array, capability: Capability
 ) -> Capability:
     """For a vehicle that does not tilt: its whole force envelope, and the line it can point."""
-    trim = np.concatenate(dynamics.load(able.up_body, ZERO, ZERO))
-    pushes = [axis for axis in able.driven if axis < 3]
+    trim = np.concatenate(dynamics.load(capability.up_body, ZERO, ZERO))
+    pushes = [axis for axis in capability.driven if axis < 3]
     if len(vehicle.thrusters) <= _FEW:  # With more, the search would hold up the control loop.
-        able = replace(
-            able, forces=force_envelope(partial(allocator.furthest, trim), able.forces, pushes)
+        capability = replace(
+            capability,
+            forces=force_envelope(partial(allocator.furthest, trim), capability.forces, pushes),
         )
 
     def has(axis: int, signs: str = "-+") -> bool:
-        return all(sign + AXES[axis] in able.ways for sign in signs)
+        return all(sign + AXES[axis] in capability.ways for sign in signs)
 
     def turns(axis: int) -> bool:
-        return all(other + 3 in able.driven for other in range(3) if other != axis)
+        return all(other + 3 in capability.driven for other in range(3) if other != axis)
 
-    lines = [(able.spare[a, end], a, end) for a in pushes for end in (1, 0) if has(a, "-+"[end])]
-    roams = not dynamics.planar and (not dynamics.weight or not has(able.up_axis))
+    lines = [
+        (capability.spare[a, end], a, end) for a in pushes for end in (1, 0) if has(a, "-+"[end])
+    ]
+    roams = not dynamics.planar and (not dynamics.weight or not has(capability.up_axis))
     aloft = [line for line in lines if roams and turns(line[1])]
-    level = [line for line in lines if line[1] != able.up_axis and able.up_axis + 3 in able.driven]
+    level = [
+        line
+        for line in lines
+        if line[1] != capability.up_axis and capability.up_axis + 3 in capability.driven
+    ]
     if not (aloft or level):
-        return able
+        return capability
     # Among near equals, the first is the likeliest to be the bow.
     strongest = max(aloft or level)[0]
     force, axis, end = next(line for line in aloft or level if line[0] > 0.9 * strongest)
-    push = span[:3] @ np.linalg.pinv(span[list(able.driven)])[:, able.driven.index(axis)]
-    direction = scale(unit(tuple(push.tolist())), 2 * end - 1)
-    back = able.spare[axis, 1 - end] * has(axis, "-+"[1 - end])
-    needed = not all(map(has, range(3) if aloft else able.level_axes))
+    push = (
+        span[:3] @ np.linalg.pinv(span[list(capability.driven)])[:, capability.driven.index(axis)]
+    )
+    direction = Vector(*push.tolist()).unit() * (2 * end - 1)
+    back = capability.spare[axis, 1 - end] * has(axis, "-+"[1 - end])
+    needed = not all(map(has, range(3) if aloft else capability.level_axes))
     longer = 1 / abs(direction[axis])
     nose = Nose(axis, direction, float(force * longer), float(back * longer), not aloft, needed)
     if not needed:
-        return replace(able, nose=nose)
+        return replace(capability, nose=nose)
     # A gimbal or two one-way propellers can only turn it while they push.
     trim[axis] = (2 * end - 1) * 0.3 * force
-    spare = able.spare.copy()
+    spare = capability.spare.copy()
     spare[3:] = np.fmax(spare[3:], 0.5 * (allocator.envelope(trim) - trim[:, None])[3:] * [-1, 1])
     acceleration = spare.min(axis=1) / dynamics.per_axis
-    return replace(able, nose=nose, spare=spare, acceleration=acceleration)
+    return replace(capability, nose=nose, spare=spare, acceleration=acceleration)
 
 
 def _lags(vehicle: Vehicle, span: Array) -> Array:

@@ -9,8 +9,8 @@ from math import exp
 
 import numpy as np
 
+from pid_thrust.config.hardware import Thruster
 from pid_thrust.signals import Array
-from pid_thrust.vehicle.hardware import Thruster
 
 _MEMORY = 5.0
 _ON, _OFF = 0.25, 0.5

@@ -7,7 +7,7 @@ import numpy as np
 
 from pid_thrust.allocation.stages import Stages
 from pid_thrust.signals import Array
-from pid_thrust.vehicle.curves.curve import FORCE, POWER, Sweep
+from pid_thrust.vehicle.curve import FORCE, POWER, Sweep
 
 _KNOTS = np.array([0.0, 0.15, 0.4, 0.7, 1.0])
 """As shares of the limit. Where power goes as force^1.5, the pieces read up to 1% of it high."""

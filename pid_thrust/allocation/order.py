@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 import numpy as np
 
+from pid_thrust.config.allocation_rules import priority_groups
+from pid_thrust.config.options import AllocationOptions
 from pid_thrust.signals import Array
 from pid_thrust.vehicle import layout
-from pid_thrust.vehicle.allocation_rules import priority_groups
-from pid_thrust.vehicle.options import AllocationOptions
 
 
 def order_of(

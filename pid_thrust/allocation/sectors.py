@@ -9,9 +9,9 @@ from math import atan2, cos, hypot, pi, sin
 
 import numpy as np
 
+from pid_thrust.config.hardware import Steering, Thruster
 from pid_thrust.geometry import clamp, wrap
 from pid_thrust.signals import Array
-from pid_thrust.vehicle.hardware import Steering, Thruster
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ import numpy as np
 from pid_thrust.allocation.aiming import Aim, Aiming
 from pid_thrust.allocation.stage import DampedStage
 from pid_thrust.allocation.stages import Stages
-from pid_thrust.geometry import Vector, wrap
+from pid_thrust.config.hardware import Thruster
+from pid_thrust.config.options import AllocationOptions
+from pid_thrust.geometry import Triple, wrap
 from pid_thrust.signals import Array
 from pid_thrust.vehicle import layout
-from pid_thrust.vehicle.hardware import Thruster
-from pid_thrust.vehicle.options import AllocationOptions
 
 _GIVE, _GIVE_ALOFT = 0.25, 0.03
 """While thrusters turn, the fit is loose, though less so for the axes that keep a vehicle in the
@@ -63,7 +63,7 @@ class Steerer:
         self._trends = [_Trend(t.steering.max_rate) for t in thrusters if t.steering]
 
     def configure(
-        self, center: Vector, health: Array, limits: Array, weights: Array, groups: list[list[int]]
+        self, center: Triple, health: Array, limits: Array, weights: Array, groups: list[list[int]]
     ) -> None:
         self._center, self._health = center, health
         span = layout.spanning_matrix(self._thrusters, center, health)
@@ -84,13 +84,8 @@ class Steerer:
         preferred = aim.forces.copy()
         for i, angle in zip(steered, aim.angles, strict=True):
             preferred[i] *= cos(angle - self.angles[i])
-        self._wanted = aim.wrench
         self._stage.follow(self.matrix, self._lengths, self._gives, preferred)
-        return self.again(limits)
-
-    def again(self, limits: Array) -> Array | None:
-        """The last solve, at the same angles and within other limits."""
-        solution = self._stage.solve(self._wanted, limits, 1e-8)
+        solution = self._stage.solve(aim.wrench, limits, 1e-8)
         return None if solution is None else solution * self._unit
 
     def _turn(self, aim: Aim, dt: float | None) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from pid_thrust.allocation.problem import Extra
 from pid_thrust.allocation.stages import Stages
-from pid_thrust.errors import ConfigError, Fault
+from pid_thrust.errors import ConfigError
 
 Terms = Callable[[Mapping[str, Any], Any], Iterable[Any]]
 """Is given each thruster's force by name, and the wrench, as cvxpy expressions in N and N m.
@@ -80,4 +80,4 @@ def _check(label: str, part: Any) -> None:
 
 
 def _refusal(label: str, problem: str, remedy: str) -> ConfigError:
-    return ConfigError([Fault("allocation.terms", f"{label} {problem}", remedy)])
+    return ConfigError.at("allocation.terms", f"{label} {problem}", remedy)

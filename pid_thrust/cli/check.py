@@ -44,9 +44,7 @@ def run(arguments: argparse.Namespace) -> Result:
         from pid_thrust.report import charts
         from pid_thrust.report.page import Page
 
-        page = Page(f"What {arguments.file} can do")
-        for line in lines + cautions:
-            page.add_text(line)
+        page = Page(f"What {arguments.file} can do", lines + cautions)
         page.add_chart(charts.layout(vehicle))
         page.add_chart(charts.envelope(found.envelope))
         for rows in tables:

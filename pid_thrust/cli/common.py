@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pid_thrust.errors import ConfigError, Fault
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.errors import ConfigError
 from pid_thrust.signals import LARGEST
-from pid_thrust.vehicle.vehicle import Vehicle
 
 if TYPE_CHECKING:
     from pid_thrust.tuning.log import Log
@@ -70,7 +70,7 @@ def add_log(parser: argparse.ArgumentParser, required: bool) -> None:
 def load_log(arguments: argparse.Namespace, vehicle: Vehicle) -> "Log":
     path = arguments.log.expanduser()
     if not path.exists():
-        raise ConfigError([Fault(str(path), "does not exist", "check the path")])
+        raise ConfigError.at(path, "does not exist", "check the path")
     if path.is_dir() or path.suffix in (".mcap", ".db3"):
         from pid_thrust.tuning.bag_log import read_bag
 

@@ -39,8 +39,8 @@ def run(arguments: argparse.Namespace) -> Result:
             raise
         raise Failure(f"the {arguments.name} demo needs MuJoCo; run `pip install mujoco`") from None
     stem = "pid_thrust_demo" if arguments.name == "rov" else f"pid_thrust_{arguments.name}"
-    endings = PICTURES if demo.PICTURE in PICTURES else [demo.PICTURE]
-    path = picture_path(arguments.plot or stem + demo.PICTURE, endings)
+    endings = (".gif",) if arguments.name == "swarm" else PICTURES
+    path = picture_path(arguments.plot or stem + endings[0], endings)
     result, draw = demo.run(arguments)
     try:
         draw(path)

@@ -19,32 +19,16 @@ def figures_table(legs: Sequence[Leg], figures: Sequence[Figures]) -> str:
     rows = [("target", "settled in", "overshoot", "error", "yaw error", "peak thrust")]
     for leg, figure in zip(legs, figures, strict=False):
         x, y, z = leg.target.position
-        rows.append(
-            (
-                f"({x:g}, {y:g}, {z:g}) m, {degrees(yaw_of(leg.target.orientation)):.0f}°",
-                "never" if figure.settling_time is None else f"{figure.settling_time:.1f} s",
-                f"{figure.overshoot:.1%}",
-                f"{1000 * figure.position_error:.1f} mm",
-                f"{degrees(figure.yaw_error):.2f}°",
-                f"{figure.peak_thrust:.0%}",
-            )
-        )
+        target = f"({x:g}, {y:g}, {z:g}) m, {degrees(yaw_of(leg.target.orientation)):.0f}°"
+        _, overshoot, settling, error, yaw_error, thrust = figure.cells(decimals=1)
+        rows.append((target, settling, overshoot, error, yaw_error, thrust))
     return table(rows)
 
 
 def gains_rows(axes: Sequence["Axis"]) -> Rows:
     rows = [["loop", "outer kp", "inner kp", "ki", "kd", "phase margin", "gain margin"]]
     for axis in axes:
-        gains, margins = (
-            (axis.outer.kp, axis.inner.kp, axis.inner.ki, axis.inner.kd),
-            axis.margins(),
-        )
-        rows.append(
-            [
-                axis.name,
-                *(f"{gain:.3g}" for gain in gains),
-                f"{margins.phase:.0f}°",
-                f"{margins.gain:.1f} dB",
-            ]
-        )
+        gains = (f"{k:.3g}" for k in (axis.outer.kp, axis.inner.kp, axis.inner.ki, axis.inner.kd))
+        margins = axis.margins()
+        rows.append([axis.name, *gains, f"{margins.phase:.0f}°", f"{margins.gain:.1f} dB"])
     return rows

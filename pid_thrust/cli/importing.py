@@ -2,12 +2,13 @@
 
 import argparse
 import textwrap
+from functools import partial
 from pathlib import Path
 
 from pid_thrust.cli.common import Misuse, Result, number, output_path, positive
+from pid_thrust.config.kinds import shown
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.errors import ConfigError, Fault
-from pid_thrust.vehicle.kinds import shown
-from pid_thrust.vehicle.vehicle import Vehicle
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,33 +19,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", help="which model, if a world has several")
     add("--frame", metavar="LINK", help="the body frame; by default base_link, or the root")
     add("--thrusters", metavar="PATTERN", help="the links that are thrusters, such as 'motor_*'")
-    add(
-        "--axis",
-        type=number,
-        nargs=3,
-        metavar=("X", "Y", "Z"),
-        help="along which such a link pushes",
-    )
-    add(
-        "--force", type=number, nargs=2, metavar=("MIN", "MAX"), help="each thruster's limits, in N"
-    )
+    numbers, repeated = partial(add, type=number), partial(add, action="append", default=[])
+    numbers("--axis", nargs=3, metavar=("X", "Y", "Z"), help="along which such a link pushes")
+    numbers("--force", nargs=2, metavar=("MIN", "MAX"), help="each thruster's limits, in N")
     add("--mass", type=positive, help="in kg, in place of the model's")
     add("--medium", choices=["water", "air", "space"], help="by default guessed from the plugins")
-    add(
-        "--arg",
-        action="append",
-        default=[],
-        metavar="NAME:=VALUE",
-        help="for xacro; may be repeated",
-    )
-    add(
-        "--path",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="FOLDER",
-        help="has included models or packages",
-    )
+    repeated("--arg", metavar="NAME:=VALUE", help="for xacro; may be repeated")
+    repeated("--path", type=Path, metavar="FOLDER", help="has included models or packages")
 
 
 def run(arguments: argparse.Namespace) -> Result:
@@ -70,12 +51,9 @@ def run(arguments: argparse.Namespace) -> Result:
     except ConfigError as error:
         faults = (Fault(str(source), f"as imported, {f.problem}", f.remedy) for f in error.faults)
         raise ConfigError(faults) from None
-    checks = [
-        line
-        for d in doubts
-        for line in textwrap.wrap(d, 96, initial_indent="- ", subsequent_indent="  ")
-    ]
-    checks = ["Check what it could not find, or had to assume:", *checks] if doubts else []
+    checks = ["Check what it could not find, or had to assume:"] if doubts else []
+    for doubt in doubts:
+        checks += textwrap.wrap(doubt, 96, initial_indent="- ", subsequent_indent="  ")
     head = "".join(f"# {line}\n" for line in [f"Imported from {shown(source.name)}.", *checks])
     out.write_text(head + parameter_file(values), "utf-8")
     wrote = f"Wrote {out}: {vehicle.body.mass:.4g} kg, with {len(vehicle.thrusters)} thrusters."

@@ -14,10 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Result:
     from pid_thrust.report.page import Page
 
-    log, page = load_log(arguments, load_vehicle(arguments)), Page(f"A flight of {arguments.file}")
+    log = load_log(arguments, load_vehicle(arguments))
     lines = [f"in the log: {loss}" for loss in log.losses()]
-    for line in lines:
-        page.add_text(line)
+    page = Page(f"A flight of {arguments.file}", lines)
     page.add_flight(arguments.log.name, log.flight)
     page.write(arguments.report)
     data = {"rows": len(log.flight.times), "dropped": log.losses(), "report": str(arguments.report)}

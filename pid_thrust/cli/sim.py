@@ -20,7 +20,7 @@ from pid_thrust.cli.common import (
     table,
 )
 from pid_thrust.cli.figures import figures_table
-from pid_thrust.geometry import UP, about, compose
+from pid_thrust.geometry import UP, about
 from pid_thrust.sim.flight import Flight, Target
 from pid_thrust.sim.metrics import figures
 from pid_thrust.vehicle.layout import upright
@@ -55,7 +55,7 @@ def _to_target(arguments: argparse.Namespace) -> Result:
     from pid_thrust.sim.loop import NotArmed, fly, hold
 
     yaw = truth.plant.yaw if arguments.yaw is None else arguments.yaw
-    attitude = compose(about(UP, yaw), upright(vehicle))
+    attitude = about(UP, yaw) * upright(vehicle)
     target = Target(tuple(arguments.target), attitude)
     try:
         flight = fly(

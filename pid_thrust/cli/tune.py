@@ -18,8 +18,8 @@ from pid_thrust.cli.common import (
     table,
 )
 from pid_thrust.cli.figures import Rows, gains_rows
-from pid_thrust.vehicle.shipped import locate
-from pid_thrust.vehicle.vehicle import Vehicle
+from pid_thrust.config.shipped import locate
+from pid_thrust.config.vehicle import Vehicle
 
 if TYPE_CHECKING:
     from pid_thrust.tuning.optimise import Tuned
@@ -91,18 +91,13 @@ def _learn(
 
     log = load_log(arguments, vehicle)
     found = identify(log)
-    rows = [
-        [
-            name,
-            f"{e.was:.4g}",
-            f"{e.value:.4g}",
-            f"± {e.deviation:.2g}",
-            e.unit,
-            "" if e.taken else "left as it was",
-        ]
-        for name, e in found.estimates.items()
-    ]
-    tables.append([["", "file", "log", "", "", ""], *rows])
+    rows = [["", "file", "log", "", "", ""]]
+    for name, e in found.estimates.items():
+        remark = "" if e.taken else "left as it was"
+        rows.append(
+            [name, f"{e.was:.4g}", f"{e.value:.4g}", f"± {e.deviation:.2g}", e.unit, remark]
+        )
+    tables.append(rows)
     lines += [f"in the log: {loss}" for loss in log.losses()]
     if found.unexcited:
         lines.append(
@@ -135,12 +130,8 @@ def _write_page(
     from pid_thrust.report import charts
     from pid_thrust.report.page import Page
 
-    page, both = (
-        Page(f"Tuning {arguments.file}"),
-        {"before": tuned.before[0], "after": tuned.after[0]},
-    )
-    for line in lines:
-        page.add_text(line)
+    page = Page(f"Tuning {arguments.file}", lines)
+    both = {"before": tuned.before[0], "after": tuned.after[0]}
     for rows in tables:
         page.add_table(rows)
     page.add_heading("Before and after: a move, then a push that comes and goes")

@@ -45,6 +45,10 @@ class Settings:
         _require(self, "output_limits", low <= high and low < inf and high > -inf, "(low, high)")
 
     @property
+    def limit_of_integral(self) -> float:
+        return inf if self.integral_limit is None else self.integral_limit
+
+    @property
     def limits(self) -> tuple[float, float]:
         low, high = (None, None) if self.output_limits is None else self.output_limits
         return (-inf if low is None else float(low), inf if high is None else float(high))
@@ -202,7 +206,7 @@ class PID:
         return a - b
 
     def _adopt(self, settings: Settings) -> None:
-        limit = inf if settings.integral_limit is None else settings.integral_limit
+        limit = settings.limit_of_integral
         integral = self.integral * self._ki / settings.ki if settings.ki else 0.0
         self.integral, self._growth = clamp(integral, -limit, limit), 0.0
         self.settings = settings

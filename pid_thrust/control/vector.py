@@ -6,18 +6,7 @@ from typing import Any
 import numpy as np
 
 from pid_thrust.control.pid import PID, Terms, as_period
-from pid_thrust.geometry import (
-    ZERO,
-    Quaternion,
-    Vector,
-    add,
-    apply_transposed,
-    cross,
-    matrix_of,
-    scale,
-    subtract,
-    turn_between,
-)
+from pid_thrust.geometry import BASIS, ZERO, Rotation, Vector, clamp
 from pid_thrust.signals import Array, Numbers, as_quaternion, as_vector
 
 
@@ -73,7 +62,7 @@ class VectorPID:
         own = self._difference(before, now, now)
         led = self._difference(goal, goal_before, now)
         if rate is not None:
-            own, led = scale(as_vector("rate", rate), -dt), ZERO
+            own, led = as_vector("rate", rate) * -dt, ZERO
         self._past = (now, goal)
         error = self._difference(goal, now, now)
         follows = [axis.derivative_on == "error" for axis in self.axes]
@@ -87,10 +76,10 @@ class VectorPID:
     def respond(self, dt: float, error: Vector, feed_forward: Vector) -> Vector:
         """As `PID.respond`: unchecked, and with the derivative on the error."""
         x, y, z = self.axes
-        return (
-            x.respond(dt, error[0], feed_forward[0]),
-            y.respond(dt, error[1], feed_forward[1]),
-            z.respond(dt, error[2], feed_forward[2]),
+        return Vector(
+            x.respond(dt, error.x, feed_forward.x),
+            y.respond(dt, error.y, feed_forward.y),
+            z.respond(dt, error.z, feed_forward.z),
         )
 
     def applied(self, value: Numbers) -> None:
@@ -107,6 +96,20 @@ class VectorPID:
         return np.array([axis.integral for axis in self.axes])
 
     @property
+    def trim(self) -> Vector:
+        """The integral term. Setting it keeps to `integral_limit`."""
+        x, y, z = self.axes
+        return Vector(
+            x.settings.ki * x.integral, y.settings.ki * y.integral, z.settings.ki * z.integral
+        )
+
+    @trim.setter
+    def trim(self, terms: Vector) -> None:
+        for axis, term in zip(self.axes, terms, strict=True):
+            ki, limit = axis.settings.ki, axis.settings.limit_of_integral
+            axis.integral = clamp(term / ki, -limit, limit) if ki else 0.0
+
+    @property
     def terms(self) -> Terms[Array]:
         rows = [(t.p, t.i, t.d, t.feed_forward) for t in (axis.terms for axis in self.axes)]
         return Terms(*np.array(rows).T)
@@ -115,7 +118,7 @@ class VectorPID:
         return as_vector(name, value)
 
     def _difference(self, a: Any, b: Any, seen_from: Any) -> Vector:
-        return subtract(a, b)
+        return a - b
 
 
 class AttitudePID(VectorPID):
@@ -125,21 +128,19 @@ class AttitudePID(VectorPID):
     and unlike a sine it is largest at half a turn. `rate` is the gyro's reading.
     """
 
-    def _checked(self, name: str, value: Numbers) -> Quaternion:
+    def _checked(self, name: str, value: Numbers) -> Rotation:
         return as_quaternion(name, value)
 
-    def _difference(self, a: Quaternion, b: Quaternion, seen_from: Quaternion) -> Vector:
-        return apply_transposed(matrix_of(seen_from), turn_between(b, a))
+    def _difference(self, a: Rotation, b: Rotation, seen_from: Rotation) -> Vector:
+        return seen_from.inverse() @ b.turn_to(a)
 
 
 class CrossAttitudePID(AttitudePID):
     """Its error is half the summed cross products of each axis with its target: the turn's axis
     times the sine of its angle. That fades past 90°, and vanishes at half a turn about any axis."""
 
-    def _difference(self, a: Quaternion, b: Quaternion, seen_from: Quaternion) -> Vector:
-        to, start = matrix_of(a), matrix_of(b)
-        x, y, z = (cross(start[i::3], to[i::3]) for i in range(3))  # type: ignore[arg-type]
-        return apply_transposed(matrix_of(seen_from), scale(add(add(x, y), z), 0.5))
+    def _difference(self, a: Rotation, b: Rotation, seen_from: Rotation) -> Vector:
+        return seen_from.inverse() @ sum(((b @ axis).cross(a @ axis) for axis in BASIS), ZERO) / 2
 
 
 def _per_axis(name: str, value: Any) -> list[Any]:

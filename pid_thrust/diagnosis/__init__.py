@@ -1,1 +1,1 @@
-"""Telling from the motion what the thrusters really do."""
+"""Fault detection and isolation: tells from the motion what the thrusters really do."""

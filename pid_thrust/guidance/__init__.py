@@ -1,1 +1,1 @@
-"""From a target, however far, to a reference that the vehicle can follow."""
+"""The stage that turns a setpoint into a reference: where to be now, with feed-forward."""

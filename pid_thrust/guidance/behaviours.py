@@ -1,186 +1,122 @@
 """Goals that move: each behaviour says where to be now, or which way to look."""
 
 from dataclasses import dataclass
-from math import atan2, hypot, inf, sqrt
-from typing import Protocol
+from math import atan2, sqrt
+from typing import NamedTuple
 
-from pid_thrust.geometry import (
-    IDENTITY,
-    UP,
-    ZERO,
-    Quaternion,
-    Vector,
-    about,
-    add,
-    add_scaled,
-    compose,
-    cross,
-    dot,
-    rotate,
-    scale,
-    subtract,
-    yaw_of,
-)
-from pid_thrust.guidance.pace import Pace
+from pid_thrust.geometry import FORWARD, LEFT, UP, ZERO, Rotation, Vector, about, clamp, yaw_of
+from pid_thrust.goals import Facing, Place, Subject
+from pid_thrust.model.model import Model
 
 _TOO_NEAR = 0.05
 """In m, or in m/s: a shorter vector has no direction worth facing."""
+_CORNERING, _TURNING, _CRUISING = 0.5, 0.3, 0.8
+"""The fractions of the acceleration, the turning effort and the top speed that a circle may use."""
 
 
-@dataclass(slots=True)
-class Scene:
+class Scene(NamedTuple):
     """What a behaviour is told. `position` and `velocity` are the reference's."""
 
     dt: float
     position: Vector
     velocity: Vector
-    travel: Pace
-    turning: Pace
-    planar: bool
+    subject: Subject
+    model: Model
 
 
-class Place(Protocol):
-    name: str
-    timed: bool
+class MovingPlace(Place):
+    timed = False
     """Whether the goal keeps to a clock of its own, and does not wait for the vehicle."""
-
-    def aim(self, scene: Scene) -> tuple[Vector, Vector, Vector]:
-        """The goal's position, velocity and acceleration."""
 
     @property
     def done(self) -> float | None:
-        """The share of it that is behind; None if it has no end."""
-
-    @property
-    def top(self) -> float:
-        """The greatest height that it asks for."""
-
-
-class Facing(Protocol):
-    def face(self, scene: Scene) -> tuple[Quaternion, Vector] | None:
-        """The attitude and its rate; None keeps the last."""
-
-
-class Subject:
-    """Something else that moves. Between reports it coasts, and after `timeout` it stands still."""
-
-    def __init__(self, position: Vector | None = None) -> None:
-        self.position = position
-        self.velocity, self.orientation = ZERO, IDENTITY
-        self.yaw_rate = 0.0
-        self._age = inf
-        self._reported = ZERO
-
-    def report(
-        self,
-        position: Vector,
-        velocity: Vector | None,
-        orientation: Quaternion | None,
-        yaw_rate: float,
-        timeout: float,
-    ) -> None:
-        if velocity is None:
-            velocity = self.velocity
-            if 0.0 < self._age <= timeout:
-                slope = scale(subtract(position, self._reported), 1 / self._age)
-                velocity = add_scaled(
-                    velocity, subtract(slope, velocity), self._age / (0.3 + self._age)
-                )
-        self.position = self._reported = position
-        self.velocity, self.yaw_rate, self._age = velocity, yaw_rate, 0.0
-        self.orientation = orientation or self.orientation
-
-    def advance(self, dt: float, timeout: float) -> None:
-        if self.position is not None:
-            self._age += dt
-            if self._age > timeout:
-                self.velocity, self.yaw_rate = ZERO, 0.0
-            self.position = add_scaled(self.position, self.velocity, dt)
-            if self.yaw_rate:
-                self.orientation = compose(about(UP, self.yaw_rate * dt), self.orientation)
-
-
-class Follow:
-    name, done, timed = "follow", None, True
-
-    def __init__(self, subject: Subject, offset: Vector, turns_with_it: bool) -> None:
-        self._subject, self._offset, self._turns = subject, offset, turns_with_it
-
-    @property
-    def top(self) -> float:
-        return (self._subject.position or ZERO)[2] + self._offset[2]
+        """Fraction completed, 0 to 1; None if there is no end."""
+        return None
 
     def aim(self, scene: Scene) -> tuple[Vector, Vector, Vector]:
-        subject, offset = self._subject, self._offset
-        position, velocity = subject.position or scene.position, subject.velocity
-        if self._turns:
-            offset = rotate(about(UP, yaw_of(subject.orientation)), offset)
-            velocity = add(velocity, cross((0.0, 0.0, subject.yaw_rate), offset))
-        return add(position, offset), velocity, ZERO
+        """The goal's position, velocity and acceleration."""
+        raise NotImplementedError
 
 
-class Circle:
+class MovingFacing(Facing):
+    def face(self, scene: Scene) -> tuple[Rotation, Vector] | None:
+        """The attitude and its rate; None keeps the last attitude."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class Follow(MovingPlace):
+    name, timed = "follow", True
+    offset: Vector
+    turns_with_subject: bool
+
+    def top(self, subject: Subject) -> float:
+        return subject.position.z + self.offset.z
+
+    def aim(self, scene: Scene) -> tuple[Vector, Vector, Vector]:
+        subject, offset, velocity = scene.subject, self.offset, scene.subject.velocity
+        if self.turns_with_subject:
+            offset = about(UP, yaw_of(subject.orientation)) @ offset
+            velocity += UP.cross(offset) * subject.yaw_rate
+        return subject.position + offset, velocity, ZERO
+
+
+@dataclass(frozen=True, eq=False)
+class Circle(MovingPlace):
     """The goal is the nearest point of the circle, so a push costs no catching up."""
 
-    name, done, timed = "circle", None, False
+    name = "circle"
+    center: Subject | None
+    """None is the subject."""
+    radius: float
+    speed: float
+    height: float
 
-    def __init__(self, subject: Subject, radius: float, speed: float, height: float) -> None:
-        self._subject, self._radius, self._speed, self._height = subject, radius, speed, height
-
-    @property
-    def top(self) -> float:
-        return (self._subject.position or ZERO)[2] + self._height
+    def top(self, subject: Subject) -> float:
+        return (self.center or subject).position.z + self.height
 
     def aim(self, scene: Scene) -> tuple[Vector, Vector, Vector]:
-        center, radius = self._subject.position or scene.position, self._radius
-        x, y, _ = subtract(scene.position, center)
-        distance = hypot(x, y)
-        x, y = (x / distance, y / distance) if distance > 1e-6 else (1.0, 0.0)
-        travel, turning = scene.travel, scene.turning
+        center, radius = self.center or scene.subject, self.radius
+        offset = (scene.position - center.position).horizontal()
+        distance = offset.norm()
+        outward = offset / distance if distance > 1e-6 else FORWARD
+        travel, turning = scene.model.cruising, scene.model.turning
         most = min(
-            sqrt(0.5 * travel.effort * travel.agility * radius),
-            radius * turning.top_speed(UP, UP, 0.3 * turning.effort),
-            max(0.8 * travel.cruise - hypot(*self._subject.velocity), 0.0),
+            sqrt(_CORNERING * travel.effort * travel.agility * radius),
+            radius * turning.top_speed(UP, UP, _TURNING * turning.effort),
+            max(_CRUISING * travel.cruise - center.velocity.norm(), 0.0),
         )
-        # Far from the circle, it makes for the circle first.
-        speed = (
-            max(-most, min(self._speed, most))
-            * min(radius / max(distance, 1e-6), distance / radius) ** 2
-        )
-        inward = speed * speed / radius
-        return (
-            add(center, (radius * x, radius * y, self._height)),
-            add(self._subject.velocity, (-speed * y, speed * x, 0.0)),
-            (-inward * x, -inward * y, 0.0),
-        )
+        # Far from the circle, the vehicle makes for the circle first.
+        nearness = min(radius / max(distance, 1e-6), distance / radius)
+        speed = clamp(self.speed, -most, most) * nearness**2
+        position = center.position + outward * radius + UP * self.height
+        velocity = center.velocity + UP.cross(outward) * speed
+        return position, velocity, outward * (-(speed**2) / radius)
 
 
-class Face:
-    """Points the body's x axis at the subject. If `level`, by heading only."""
+@dataclass(frozen=True, eq=False)
+class Face(MovingFacing):
+    """Points the body's x axis at a point. Under gravity or on a plane, by heading only."""
 
-    def __init__(self, subject: Subject, level: bool, upright: Quaternion) -> None:
-        self._subject, self._level, self._upright = subject, level, upright
+    point: Subject | None
+    """None is the subject."""
 
-    def face(self, scene: Scene) -> tuple[Quaternion, Vector] | None:
-        point, velocity = self._subject.position or scene.position, self._subject.velocity
-        x, y, z = subtract(point, scene.position)
-        across = hypot(x, y)
-        if across < _TOO_NEAR:
+    def face(self, scene: Scene) -> tuple[Rotation, Vector] | None:
+        point, model = self.point or scene.subject, scene.model
+        sight = point.position - scene.position
+        level = model.dynamics.planar or not model.weightless
+        if (across := sight.horizontal().norm()) < _TOO_NEAR:
             return None
-        sight = (x, y, 0.0 if self._level else z)
-        rate = scale(cross(sight, subtract(velocity, scene.velocity)), 1 / dot(sight, sight))
-        heading = compose(about(UP, atan2(y, x)), about((0.0, 1.0, 0.0), atan2(-sight[2], across)))
-        return compose(heading, self._upright), (0.0, 0.0, rate[2]) if self._level else rate
+        sight = sight.horizontal() if level else sight
+        rate = sight.cross(point.velocity - scene.velocity) / sight.dot(sight)
+        heading = about(UP, atan2(sight.y, sight.x)) * about(LEFT, atan2(-sight.z, across))
+        return heading * model.capability.upright, rate.vertical() if level else rate
 
 
-class FaceAhead:
-    """Heads the way that it travels."""
+class FaceAhead(MovingFacing):
+    """Heads the way that the vehicle travels."""
 
-    def __init__(self, upright: Quaternion) -> None:
-        self._upright = upright
-
-    def face(self, scene: Scene) -> tuple[Quaternion, Vector] | None:
-        x, y, _ = scene.velocity
-        if hypot(x, y) < _TOO_NEAR:
+    def face(self, scene: Scene) -> tuple[Rotation, Vector] | None:
+        if scene.velocity.horizontal().norm() < _TOO_NEAR:
             return None
-        return compose(about(UP, atan2(y, x)), self._upright), ZERO
+        return scene.model.level_at(atan2(scene.velocity.y, scene.velocity.x)), ZERO

@@ -1,50 +1,56 @@
 """Positions and attitudes along a parameter, quick to look up, and the checks on their points."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pid_thrust.geometry import ZERO, Quaternion, Vector, clamp, scale, turn_between, turned
+from pid_thrust.geometry import ZERO, Rotation, Vector
 from pid_thrust.signals import LARGEST, Array, as_quaternion
 
 _MOST_POINTS = 20_000
-"""Taking in more would hold up the control loop."""
 
 
-class Cubics:
+class Cubics(NamedTuple):
     """`coefficients[piece]` has a row for each power of (parameter - the piece's start), from 0."""
 
-    def __init__(self, starts: Array, coefficients: Array) -> None:
-        self._starts, self._coefficients = starts.tolist(), coefficients
+    starts: Array
+    coefficients: Array
 
     def piece_at(self, parameter: float) -> int:
-        return max(bisect_right(self._starts, parameter) - 1, 0)
+        return max(int(self.starts.searchsorted(parameter, "right")) - 1, 0)
 
     def at(self, parameter: float) -> list[Vector]:
         """The position and its first two derivatives."""
         piece = self.piece_at(parameter)
-        h = parameter - self._starts[piece]
-        powers = ((1.0, h, h * h, h**3), (0.0, 1.0, 2 * h, 3 * h * h), (0.0, 0.0, 2.0, 6 * h))
-        return [(x, y, z) for x, y, z in np.dot(powers, self._coefficients[piece]).tolist()]
+        h = parameter - self.starts.item(piece)
+        powers = np.array(
+            [(1.0, h, h * h, h**3), (0.0, 1.0, 2 * h, 3 * h * h), (0.0, 0.0, 2.0, 6 * h)]
+        )
+        rows = self.coefficients[piece]
+        return [Vector(*row) for row in powers[:, : len(rows)].dot(rows).tolist()]
 
 
-class Attitudes:
+class Attitudes(NamedTuple):
     """Turns steadily from each attitude to the next."""
 
-    def __init__(self, places: Array, orientations: list[Quaternion]) -> None:
-        self._places, self._orientations = places.tolist(), orientations
+    places: Array
+    quaternions: Array
 
-    def at(self, parameter: float) -> tuple[Quaternion, Vector]:
+    def at(self, parameter: float) -> tuple[Rotation, Vector]:
         """The attitude, and its rate per unit of the parameter."""
-        after = bisect_right(self._places, parameter)
-        if after in (0, len(self._places)):
-            return self._orientations[max(after - 1, 0)], ZERO
-        start, end = self._places[after - 1 : after + 1]
-        first, second = self._orientations[after - 1 : after + 1]
-        rate = scale(turn_between(first, second), 1 / (end - start))
-        return turned(first, rate, clamp(parameter, start, end) - start), rate
+        after = int(self.places.searchsorted(parameter, "right"))
+        first = Rotation(*self.quaternions[max(after - 1, 0)].tolist())
+        if after in (0, len(self.places)):
+            return first, ZERO
+        start, end = self.places[after - 1 : after + 1].tolist()
+        rate = first.turn_to(Rotation(*self.quaternions[after].tolist())) / (end - start)
+        return first.turned(rate * (parameter - start)), rate
+
+
+def lengths(rows: Array) -> Array:
+    """Of each row. Several times as quick as `numpy.linalg.norm` on long, narrow arrays."""
+    return np.sqrt(np.einsum("ij,ij->i", rows, rows))
 
 
 def as_points(name: str, values: Any, count: int | None = None) -> Array:
@@ -61,14 +67,19 @@ def as_points(name: str, values: Any, count: int | None = None) -> Array:
         )
     if len(points) > _MOST_POINTS:
         raise ValueError(f"{name} has {len(points)} points; give at most {_MOST_POINTS}")
-    if (wrong := np.flatnonzero(~(np.abs(points).max(axis=1) < LARGEST))).size:
+    if (wrong := np.flatnonzero(~(np.abs(points) < LARGEST)) // 3).size:
         raise ValueError(f"{name}[{wrong[0]}] is {points[wrong[0]].tolist()}; give finite numbers")
     return points
 
 
-def as_orientations(values: Sequence[Any], count: int) -> list[Quaternion]:
+def as_orientations(values: Any, count: int) -> Array:
+    """Rows of unit quaternions, or a ValueError that names the first that is not."""
     if len(values) != count:
         raise ValueError(
             f"there are {len(values)} orientations; give one for each of {count} points"
         )
-    return [as_quaternion(f"orientations[{i}]", value) for i, value in enumerate(values)]
+    with suppress(TypeError, ValueError):
+        rows = np.array(values, float)
+        if rows.shape == (count, 4) and (abs((sizes := lengths(rows)) - 1) < 0.5).all():
+            return rows / sizes[:, None]
+    return np.array([as_quaternion(f"orientations[{i}]", row) for i, row in enumerate(values)])

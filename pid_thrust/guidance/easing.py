@@ -1,34 +1,36 @@
-"""A target that is approached by lerp and slerp, for sources that jitter."""
+"""A target that is approached through a first-order low-pass filter, for sources that jitter."""
 
 from math import dist
 
-from pid_thrust.control.smoothing import lerp, share_after, slerp
-from pid_thrust.geometry import ZERO, Quaternion, Vector, add_scaled
-from pid_thrust.guidance.behaviours import Scene
+from pid_thrust.geometry import ZERO, Rotation, Vector, low_pass_share
+from pid_thrust.guidance.behaviours import MovingFacing, MovingPlace, Scene
+
+_THERE = 0.005
+"""In m."""
 
 
-class EasedPlace:
-    name, timed = "go to", False
+class EasedPlace(MovingPlace):
+    name = "go to"
 
     def __init__(self, start: Vector, end: Vector, velocity: Vector, time_constant: float) -> None:
         self._at, self._end, self._velocity, self._time = start, end, velocity, time_constant
-        self.top, self._length = end[2], dist(start, end)
+        self._length = dist(start, end)
 
     @property
     def done(self) -> float:
         left = dist(self._at, self._end)
-        return 1.0 if left < 0.005 else 1.0 - left / self._length
+        return 1.0 if left < _THERE else 1.0 - left / self._length
 
     def aim(self, scene: Scene) -> tuple[Vector, Vector, Vector]:
-        at, self._end = (add_scaled(p, self._velocity, scene.dt) for p in (self._at, self._end))
-        self._at = lerp(at, self._end, share_after(scene.dt, self._time))
+        moved, share = self._velocity * scene.dt, low_pass_share(scene.dt, self._time)
+        self._at, self._end = self._at.toward(self._end, share) + moved, self._end + moved
         return self._at, self._velocity, ZERO
 
 
-class EasedFacing:
-    def __init__(self, start: Quaternion, end: Quaternion, time_constant: float) -> None:
+class EasedFacing(MovingFacing):
+    def __init__(self, start: Rotation, end: Rotation, time_constant: float) -> None:
         self._at, self._end, self._time = start, end, time_constant
 
-    def face(self, scene: Scene) -> tuple[Quaternion, Vector]:
-        self._at = slerp(self._at, self._end, share_after(scene.dt, self._time))
+    def face(self, scene: Scene) -> tuple[Rotation, Vector]:
+        self._at = self._at.toward(self._end, low_pass_share(scene.dt, self._time))
         return self._at, ZERO

@@ -1,34 +1,34 @@
-"""Feed a tilting vehicle the turn that its planned acceleration calls for."""
+"""Differential flatness: the turn that a tilting vehicle's planned acceleration calls for."""
 
 from math import copysign
 
-from pid_thrust.geometry import ZERO, Vector, add, add_scaled, cross, dot, scale
-from pid_thrust.guidance.shaper import Shaper
-from pid_thrust.signals import Reference
+from pid_thrust.geometry import UP
+from pid_thrust.guidance.reference_filter import ReferenceFilter
+from pid_thrust.records import Reference
+
+_LEAST_LIFT = 0.3
+"""Of the weight. Nearer to free fall, the thrust has no direction worth following."""
 
 
-def lean_ahead(reference: Reference, shaper: Shaper, gravity: float) -> None:
+def lean_ahead(reference: Reference, plan: ReferenceFilter, gravity: float) -> Reference:
     """Thrust points along acceleration plus `gravity`, the net weight per mass. So jerk is a rate
-    of tilt, and its derivative an angular acceleration."""
-    if shaper.acceleration is ZERO:
-        return
-    x, y, z = shaper.axes
-    smoothing, latency = shaper.pace.smoothing, shaper.pace.latencies[0]
+    of tilt, and snap an angular acceleration."""
+    if not any(plan.acceleration):
+        return reference
+    (first, second, third), smoothing = plan.lags, plan.limits.smoothing
+    jerk, snap = (second - third) / smoothing, (first - second * 2 + third) / smoothing**2
+    upward = max(abs(gravity + plan.acceleration.z), _LEAST_LIFT * abs(gravity))
+    lift = UP * copysign(upward, gravity)
+    thrust = plan.acceleration.horizontal() + lift
+    per_thrust = thrust / thrust.dot(thrust)
+    turning = per_thrust.cross(snap - jerk * (2 * per_thrust.dot(jerk)))
     # The attitude loop compares the tilt with odometry, so it gets the delayed acceleration.
-    ax, ay = x.goals + x.arrived, y.goals + y.arrived
-    reference.acceleration = (ax, ay, z.acceleration)
-    thrust = (ax, ay, copysign(max(abs(gravity + z.acceleration), 0.3 * abs(gravity)), gravity))
-    per_thrust = scale(thrust, 1 / dot(thrust, thrust))
-    (x1, x2, x3), (y1, y2, y3), (z1, z2, z3) = x.filtered, y.filtered, z.filtered
-    jerk: Vector = (
-        x.goals_jerk + (x3 - x.arrived) / latency,
-        y.goals_jerk + (y3 - y.arrived) / latency,
-        (z2 - z3) / smoothing,
+    late = (plan.goal_acceleration + plan.delayed).horizontal()
+    late_jerk = plan.goal_jerk + (third - plan.delayed).over(plan.limits.latency)
+    thrust = late + lift
+    rate = thrust.cross(late_jerk.horizontal() + jerk.vertical()) / thrust.dot(thrust)
+    return reference._replace(
+        acceleration=late + plan.acceleration.vertical(),
+        rate=reference.rate + rate,
+        angular_acceleration=reference.angular_acceleration + turning,
     )
-    snap = scale((x1 - 2 * x2 + x3, y1 - 2 * y2 + y3, z1 - 2 * z2 + z3), smoothing**-2)
-    rate, now = cross(per_thrust, jerk), ((x2 - x3) / smoothing, (y2 - y3) / smoothing, jerk[2])
-    thrust = (x.acceleration, y.acceleration, thrust[2])
-    per_thrust = scale(thrust, 1 / dot(thrust, thrust))
-    turning = cross(per_thrust, add_scaled(snap, now, -2 * dot(per_thrust, now)))
-    reference.rate = add(reference.rate, rate)
-    reference.angular_acceleration = add(reference.angular_acceleration, turning)

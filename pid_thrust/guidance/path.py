@@ -1,122 +1,141 @@
 """Follow a path without stopping at its points."""
 
-from math import dist, sqrt
+from math import sqrt
 
 import numpy as np
 
-from pid_thrust.geometry import ZERO, Quaternion, Vector, add_scaled, clamp, dot, scale
-from pid_thrust.guidance.behaviours import Scene
-from pid_thrust.guidance.curves import Attitudes, Cubics
-from pid_thrust.guidance.pace import Pace
+from pid_thrust.geometry import ZERO, Rotation, Vector, clamp
+from pid_thrust.goals import Subject
+from pid_thrust.guidance.behaviours import MovingFacing, MovingPlace, Scene
+from pid_thrust.guidance.curves import Attitudes, Cubics, lengths
+from pid_thrust.model.limits import MotionLimits
+from pid_thrust.model.model import Model
 from pid_thrust.signals import Array
 
 _SHARE = 0.6
 """Of the acceleration, for speeding up and for cornering each: they can come together."""
+_CRUISE, _HARDEST_BRAKING = 0.85, 1.5
+"""Of the cruising speed, and of the planned acceleration."""
+_NEARING = 0.1
+"""The vehicle joins further on for as long as each m along the path brings it this much nearer."""
 
 
-class Path:
+class Path(MovingPlace, MovingFacing):
     """A point that runs along the path, as fast as its corners allow, and waits for the vehicle.
 
-    Corners are rounded by a moving average over four times `cut`, so it passes within `cut` of
-    every point.
+    Corners are rounded by a moving average over four times `guidance.corner_cut`, so the point
+    passes within that cut of each. The fit is made here, so that any thread can make it; only the
+    lead-in from the vehicle is left for the first step.
     """
 
-    name, timed = "path", False
+    name = "path"
 
     def __init__(
-        self, points: Array, orientations: list[Quaternion] | None, speed: float | None, cut: float
+        self, points: Array, orientations: Array | None, speed: float | None, model: Model
     ) -> None:
-        self._orientations, self._most, self._cut = orientations, speed, cut
-        self._given = (points.tobytes(), orientations, speed)
-        self.points, self.top = points, float(points[:, 2].max())
-        self._pace: Pace | None = None
-        self._at, self._speed, self._length = 0.0, 0.0, 1.0
-        self._attitudes: Attitudes | None = None
+        self.points, self._top, self._most = points, float(points[:, 2].max()), speed
+        self._given = points.tobytes(), orientations is None or orientations.tobytes(), speed
+        self._cut, self._flat = model.vehicle.guidance.corner_cut, model.dynamics.planar
+        points = points * (1.0, 1.0, not self._flat)
+        places = np.append(0.0, lengths(np.diff(points, axis=0)).cumsum())
+        self._attitudes = None if orientations is None else Attitudes(places, orientations)
+        distinct = np.append(True, np.diff(places) > 1e-9)
+        self._corners, self._places = points[distinct], places[distinct]
+        self._curve = _rounded(self._corners, self._places, self._cut)
+        self._start, self._end, self._at, self._speed = 0.0, float(places[-1]), 0.0, 0.0
+        self._limits: MotionLimits | None = None
+
+    def top(self, subject: Subject) -> float:
+        return self._top
 
     @property
     def done(self) -> float:
-        return min(self._at / self._length, 1.0) if self._length else 1.0
+        if self._limits is None:
+            return 0.0
+        length = self._end - self._start
+        return min((self._at - self._start) / length, 1.0) if length else 1.0
 
     def goes_on_as(self, other: object) -> bool:
         """Whether `other` is this path sent again, while it is still being followed."""
         return isinstance(other, Path) and other._given == self._given and self.done < 1.0
 
     def aim(self, scene: Scene) -> tuple[Vector, Vector, Vector]:
-        if self._pace is None:
-            self._join(scene)
-        if scene.travel is not self._pace:
-            self._plan(scene.travel)
-        if self._at >= self._length:
+        here = scene.position.horizontal() if self._flat else scene.position
+        if self._limits is None:
+            self._join(np.array(here))
+            self._speed = max(scene.velocity.dot(self._curve.at(self._at)[1]), 0.0)
+        if scene.model.cruising is not self._limits:
+            self._plan(scene.model.cruising)
+        if self._at >= self._end:
             self._speed = 0.0
-            return tuple(self.points[-1].tolist()), ZERO, ZERO
+            return Vector(*self._corners[-1].tolist()), ZERO, ZERO
         position, tangent, bend = self._curve.at(self._at)
         piece, push = self._curve.piece_at(self._at), self._push
-        allowed = sqrt(self._exits[piece] ** 2 + 2 * push * max(self._ends[piece] - self._at, 0.0))
-        waiting = clamp(2 - dist(position, scene.position) / self._patience, 0.0, 1.0)
-        wanted = min(allowed, self._caps[piece] * waiting)
-        change = clamp(wanted - self._speed, -1.5 * push * scene.dt, push * scene.dt)
+        stoppable = sqrt(max(self._ahead.item(piece) - 2 * push * self._at, 0.0))
+        waiting = clamp(2 - (position - here).norm() / self._patience, 0.0, 1.0)
+        wanted = min(stoppable, self._caps.item(piece) * waiting)
+        change = clamp(wanted - self._speed, -_HARDEST_BRAKING * push * scene.dt, push * scene.dt)
         self._speed += change
         self._at += self._speed * scene.dt
-        acceleration = add_scaled(scale(bend, self._speed**2), tangent, change / (scene.dt or 1.0))
-        return position, scale(tangent, self._speed), acceleration
+        acceleration = bend * self._speed**2 + tangent * (change / (scene.dt or 1.0))
+        return position, tangent * self._speed, acceleration
 
-    def face(self, scene: Scene) -> tuple[Quaternion, Vector] | None:
-        if self._attitudes is None:
+    def face(self, scene: Scene) -> tuple[Rotation, Vector] | None:
+        if self._attitudes is None or self._limits is None:
             return None
         orientation, rate = self._attitudes.at(self._at)
-        return orientation, scale(rate, self._speed)
+        return orientation, rate * self._speed
 
-    def _join(self, scene: Scene) -> None:
-        """Start where it is, if that is on the path's first stretch; else go to its first point."""
-        points, here = self.points, np.array(scene.position)
-        if scene.planar:
-            points[:, 2] = here[2]
+    def _join(self, here: Array) -> None:
+        """Start abreast of the vehicle, if it is on the path's first stretch; else lead in."""
+        points, places = self._corners, self._places
         steps = np.diff(points, axis=0, append=points[-1:])
-        lengths = np.linalg.norm(steps, axis=1)
-        shares = np.clip(((here - points) * steps).sum(axis=1) / (lengths**2 + 1e-30), 0.0, 1.0)
-        gaps = np.linalg.norm(points + shares[:, None] * steps - here, axis=1)
-        nearing = np.diff(gaps) < 1e-12 - np.minimum(0.1 * lengths[1:], self._cut)
+        spans = np.diff(places, append=places[-1])
+        away = here - points
+        shares = np.clip(np.einsum("ij,ij->i", away, steps) / (spans**2 + 1e-30), 0.0, 1.0)
+        gaps = lengths(shares[:, None] * steps - away)
+        nearing = np.diff(gaps) < 1e-12 - np.minimum(_NEARING * spans[1:], self._cut)
         first = int(np.append(nearing, False).argmin())
-        joins = gaps[first] < 2 * self._cut
-        if not joins:
-            points = np.vstack([here, points])
-            self._orientations = self._orientations and [self._orientations[0], *self._orientations]
-        places = np.append(0.0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())
-        self._at = float(places[first] + shares[first] * lengths[first]) if joins else 0.0
-        self._length = float(places[-1])
-        if self._orientations:
-            self._attitudes = Attitudes(places, self._orientations)
-        distinct = np.append(True, np.diff(places) > 1e-9)
-        self._round(points[distinct], places[distinct])
-        self._speed = max(dot(scene.velocity, self._curve.at(self._at)[1]), 0.0)
-
-    def _round(self, points: Array, places: Array) -> None:
-        """Each corner spreads its change of direction evenly over the window around it."""
-        tangents = (
-            np.diff(points, axis=0) / np.diff(places)[:, None] if len(points) > 1 else points * 0
+        if gaps[first] < 2 * self._cut:
+            self._at = float(places[first] + shares[first] * spans[first])
+            return
+        # The lead-in runs from a negative place, and changes the fit for one window beyond zero.
+        self._at = self._start = -float(np.linalg.norm(away[0]))
+        window, (starts, rows) = 4 * self._cut, self._curve
+        kept = int(starts.searchsorted(window))
+        splice = starts[kept] if kept < len(starts) else np.inf
+        count = int(places.searchsorted(splice + window)) + 1
+        lead_in = np.vstack([here, points[:count]])
+        head = _rounded(lead_in, np.append(self._start, places[:count]), self._cut)
+        own = head.starts < splice
+        self._curve = Cubics(
+            np.append(head.starts[own], starts[kept:]),
+            np.vstack([head.coefficients[own], rows[kept:]]),
         )
-        corners, turns = places[1:-1], np.diff(tangents, axis=0)
-        halves = np.minimum(2 * self._cut, np.minimum(corners, places[-1] - corners))
-        starts = np.concatenate([[0.0], corners - halves, corners + halves])
-        bends = turns / (2 * halves[:, None])
-        order = np.argsort(starts, kind="stable")
-        starts, bends = starts[order], np.vstack([np.zeros(3), bends, -bends])[order].cumsum(axis=0)
-        spans = np.diff(starts, append=places[-1])[:, None]
-        slopes = tangents[0] + (bends * spans).cumsum(axis=0) - bends * spans
-        moves = slopes * spans + bends * spans**2 / 2
-        origins = points[0] + moves.cumsum(axis=0) - moves
-        self._curve = Cubics(starts, np.stack([origins, slopes, bends / 2, 0 * bends], axis=1))
-        self._ends = (starts + spans[:, 0]).tolist()
-        self._spans, self._bends = spans[:, 0], np.linalg.norm(bends, axis=1)
 
-    def _plan(self, pace: Pace) -> None:
-        """The speed for each piece, from the end backward."""
-        self._pace, self._push = pace, _SHARE * pace.effort * pace.agility
-        self._patience = max(2 * self._cut, pace.cruise_lead)
-        top = min(0.85 * pace.cruise, self._most or np.inf)
-        self._caps = np.minimum(top, np.sqrt(self._push / (self._bends + 1e-12))).tolist()
-        self._exits, speed = [], 0.0
-        for cap, span in zip(self._caps[::-1], self._spans[::-1].tolist(), strict=True):
-            self._exits.append(speed)
-            speed = min(cap, sqrt(speed * speed + 2 * self._push * max(span, 0.0)))
-        self._exits.reverse()
+    def _plan(self, limits: MotionLimits) -> None:
+        """Each piece's top speed, and from the end backward the least v² + 2 a s still ahead."""
+        self._limits, self._push = limits, _SHARE * limits.effort * limits.agility
+        self._patience = max(2 * self._cut, limits.cruise_lead)
+        top = min(_CRUISE * limits.cruise, self._most or np.inf)
+        bends = 2 * lengths(self._curve.coefficients[:, 2])
+        self._caps = np.minimum(top, np.sqrt(self._push / (bends + 1e-12)))
+        ends = np.append(self._curve.starts[1:], self._end)
+        energies = np.append(self._caps[1:] ** 2, 0.0) + 2 * self._push * ends
+        self._ahead = np.minimum.accumulate(energies[::-1])[::-1]
+
+
+def _rounded(points: Array, places: Array, cut: float) -> Cubics:
+    """Each corner spreads its change of direction evenly over the window around it."""
+    tangents = np.diff(points, axis=0) / np.diff(places)[:, None] if len(points) > 1 else points * 0
+    corners, turns = places[1:-1], np.diff(tangents, axis=0)
+    halves = np.minimum(2 * cut, np.minimum(corners - places[0], places[-1] - corners))
+    starts = np.concatenate([places[:1], np.maximum(corners - halves, places[0]), corners + halves])
+    bends, order = turns / (2 * halves[:, None]), np.argsort(starts, kind="stable")
+    starts, bends = starts[order], np.vstack([ZERO, bends, -bends])[order].cumsum(axis=0)
+    spans = np.diff(starts, append=places[-1])[:, None]
+    gained = bends * spans
+    slopes = tangents[0] + gained.cumsum(axis=0) - gained
+    moves = (slopes + gained / 2) * spans
+    origins = points[0] + moves.cumsum(axis=0) - moves
+    return Cubics(starts, np.stack([origins, slopes, bends / 2], axis=1))

@@ -1,198 +1,142 @@
-"""The reference's position and its attitude, each on its way to a goal."""
+"""The reference's position and its attitude, each on its way to a target."""
 
-from math import hypot
+from typing import NamedTuple
 
-from pid_thrust.geometry import (
-    IDENTITY,
-    UP,
-    ZERO,
-    Matrix,
-    Quaternion,
-    Vector,
-    about,
-    add,
-    add_scaled,
-    apply_transposed,
-    clamp,
-    compose,
-    dot,
-    heading_between,
-    matrix_of,
-    rotate,
-    scale,
-    subtract,
-    swapped,
-    turn_between,
-    turned,
-)
-from pid_thrust.guidance.pace import Pace
-from pid_thrust.guidance.shaper import Shaper
+from pid_thrust.geometry import IDENTITY, UP, ZERO, Rotation, Vector, clamp
+from pid_thrust.guidance.reference_filter import ReferenceFilter
+from pid_thrust.model.limits import MotionLimits
+from pid_thrust.model.model import Model
 from pid_thrust.signals import Motion
 
 _THERE = 1e-4
-"""In m or rad. This near its goal the reference comes to rest, and then costs nothing."""
+"""In m or rad. This near its target the reference comes to rest, and then costs nothing."""
+_MOVING = 1e-3
+"""In m/s."""
 
 
-class Travel:
-    """The position part. With no `goal` it follows a velocity."""
+class Target(NamedTuple):
+    """Where the goal is in this step, in the world frame. None follows the velocity or rate."""
 
-    def __init__(self, planar: bool) -> None:
-        self.shaper = Shaper()
-        self.position = ZERO
-        self.goal: Vector | None = None
-        self.goal_velocity = self.goal_acceleration = ZERO
-        self._planar = planar
-        self._unknown: tuple[int, ...] = ()
+    position: Vector | None = None
+    velocity: Vector = ZERO
+    acceleration: Vector = ZERO
+    attitude: Rotation | None = None
+    rate: Vector = ZERO
+    attitude_given: bool = False
+    """If not, the vehicle may turn to get there."""
+
+
+class PositionTrack:
+    def __init__(self) -> None:
+        self.filter, self.position = ReferenceFilter(), ZERO
         self._rests_at: Vector | None = None
+
+    def configure(self, model: Model) -> None:
+        self.filter.limits, self._planar = model.travel, model.dynamics.planar
 
     def restart(self, motion: Motion) -> None:
         self.position, self._rests_at = motion.position, None
-        self.shaper.restart(self._flat(rotate(motion.orientation, motion.velocity_body)))
+        self.filter.restart(self._movable(motion.velocity_world))
 
-    def stop(self, rotation: Matrix) -> None:
-        self.goal = add(self.position, self.shaper.stopping_offset(rotation))
-        self.goal_velocity = self.goal_acceleration = ZERO
-
-    def follow_goal(self, dt: float, motion: Motion) -> None:
-        """Move the goal on. An axis with no position has none, and holds when it has one again."""
-        if self.goal is not None and self.goal_velocity is not ZERO:
-            self.goal = add_scaled(self.goal, self.goal_velocity, dt)
-        if self._planar or self._unknown or motion.unknown_position:
-            axes = (*self._unknown, *motion.unknown_position, *([2] if self._planar else []))
-            self._unknown = motion.unknown_position
-            self.position = swapped(self.position, motion.position, axes)
-            if self.goal is not None:
-                self.goal = swapped(self.goal, motion.position, axes)
+    def stopping_point(self, attitude: Rotation) -> Vector:
+        return self.position + self.filter.stopping_offset(attitude)
 
     def advance(
         self,
         dt: float,
         motion: Motion,
-        rotation: Matrix,
-        velocity: Vector,
-        share: float = 1.0,
-        turning: bool = False,
-        height_only: bool = False,
-    ) -> None:
-        """`rotation` is the reference's. The rest is as for `Shaper.advance`."""
-        rests = self._rests_at == self.position == self.goal
-        if not rests or velocity is not ZERO or self.goal_acceleration is not ZERO:
-            self._move(dt, rotation, velocity, share, turning, height_only)
-        if motion.unknown_position:
-            self.position = swapped(self.position, motion.position, motion.unknown_position)
-        lead = _leashed(subtract(self.position, motion.position), self.shaper.pace)
-        if lead is not None:
-            self.position = add(motion.position, lead)
-
-    def _move(
-        self,
-        dt: float,
-        rotation: Matrix,
-        velocity: Vector,
+        target: Target,
+        attitude: Rotation,
         share: float,
         turning: bool,
-        height_only: bool,
     ) -> None:
-        shaper, acceleration = self.shaper, self.goal_acceleration
-        offset = None if self.goal is None else subtract(self.goal, self.position)
-        if height_only:
-            offset = offset and (0.0, 0.0, offset[2])
-            velocity, acceleration = (0.0, 0.0, velocity[2]), (0.0, 0.0, acceleration[2])
-        if velocity is not ZERO:
-            velocity = _attainable(self._flat(velocity), rotation, shaper.pace)
-        if self._planar and acceleration is not ZERO:
-            acceleration = self._flat(acceleration)
-        shaper.advance(dt, rotation, offset, velocity, acceleration, share, turning)
-        self.position, self._rests_at = add_scaled(self.position, shaper.velocity, dt), None
-        if self.goal and offset and hypot(*offset) < _THERE and velocity is ZERO and shaper.still:
-            shaper.restart(ZERO)
-            self._rests_at = self.position = self.position if height_only else self.goal
+        """`attitude` is the reference's. The rest is as for `ReferenceFilter.advance`."""
+        goal, moves = target.position, any(target.velocity)
+        if moves or any(target.acceleration) or not self._rests_at == self.position == goal:
+            offset = None if goal is None else goal - self.position
+            velocity = _attainable(self._movable(target.velocity), attitude, self.filter.limits)
+            acceleration = self._movable(target.acceleration)
+            self.filter.advance(dt, attitude, offset, velocity, acceleration, share, turning)
+            self.position, self._rests_at = self.position + self.filter.velocity * dt, None
+            if goal and offset and offset.norm() < _THERE and not moves and self.filter.still:
+                self.filter.restart(ZERO)
+                self._rests_at = self.position = goal
+        self.position = self.position.replacing(motion.unknown_position, motion.position)
+        if excess := _past_leash(self.position - motion.position, self.filter.limits):
+            self.position -= excess
 
-    def wait(self, dt: float, motion: Motion, missing: Vector) -> None:
-        """Take back lead that the thrusters, short of the acceleration `missing`, cannot close."""
-        velocity = self.shaper.velocity
-        if (speed := hypot(*velocity)) > 1e-3:
-            way = scale(velocity, 1 / speed)
-            lead = dot(subtract(self.position, motion.position), way)
-            back = min(dot(missing, way) * dt / self.shaper.pace.tail * 4, speed * dt, lead)
-            self.position = add_scaled(self.position, way, -max(back, 0.0))
+    def wait(self, dt: float, motion: Motion, shortfall: Vector) -> None:
+        """Take back lead that the thrusters, short of this acceleration, cannot close."""
+        if (speed := self.filter.velocity.norm()) > _MOVING:
+            way = self.filter.velocity / speed
+            lead = way.dot(self.position - motion.position)
+            back = min(4 * way.dot(shortfall) * dt / self.filter.limits.tail, speed * dt, lead)
+            self.position -= way * max(back, 0.0)
 
-    def _flat(self, velocity: Vector) -> Vector:
-        return (velocity[0], velocity[1], 0.0) if self._planar else velocity
+    def _movable(self, vector: Vector) -> Vector:
+        return vector.horizontal() if self._planar else vector
 
 
-class Turning:
-    """The attitude part. A vehicle whose tilt is not its own to choose follows the heading only."""
+class AttitudeTrack:
+    """A vehicle whose tilt is not its own to choose follows the heading only."""
 
     def __init__(self) -> None:
-        self.shaper = Shaper()
-        self.orientation, self.rotation = IDENTITY, matrix_of(IDENTITY)
-        self.upright = IDENTITY
-        self.heading_only = False
+        self.filter, self.attitude, self.heading_only = ReferenceFilter(), IDENTITY, False
         self.left = 0.0
         """The angle still to go."""
-        self._rests_at: Quaternion | None = None
+        self._rests_at: Rotation | None = None
+
+    def configure(self, model: Model) -> None:
+        self.filter.limits, self._model = model.turning, model
+        self.heading_only = model.capability.tilts or not {3, 4} & {*model.capability.driven}
 
     def restart(self, motion: Motion, level: bool) -> None:
-        self.orientation, rate = motion.orientation, rotate(motion.orientation, motion.rate_body)
+        self.attitude, self._rests_at = motion.orientation, None
         if self.heading_only or level:
-            self.orientation = self.levelled(motion.orientation)
-        self.shaper.restart((0.0, 0.0, rate[2]) if self.heading_only else rate)
-        self.rotation, self._rests_at = matrix_of(self.orientation), None
+            self.attitude = self._model.levelled(motion.orientation)
+        self.filter.restart(self._turnable(motion.orientation @ motion.rate_body))
 
-    def stopping_place(self) -> Quaternion:
-        return turned(self.orientation, self.shaper.stopping_offset(self.rotation), 1.0)
-
-    def levelled(self, orientation: Quaternion) -> Quaternion:
-        return compose(about(UP, heading_between(self.upright, orientation)), self.upright)
+    def stopping_point(self) -> Rotation:
+        return self.attitude.turned(self.filter.stopping_offset(self.attitude))
 
     def advance(
-        self, dt: float, motion: Motion, goal: Quaternion | None, rate: Vector, share: float
+        self, dt: float, motion: Motion, goal: Rotation | None, rate: Vector, share: float
     ) -> None:
-        shaper = self.shaper
-        if goal is None or goal is not self._rests_at or rate is not ZERO:
-            if rate is not ZERO:
-                rate = (0.0, 0.0, rate[2]) if self.heading_only else rate
-                rate = _attainable(rate, self.rotation, shaper.pace)
-            offset = None if goal is None else self.between(self.orientation, goal)
-            shaper.advance(dt, self.rotation, offset, rate, ZERO, share)
-            self.orientation = turned(self.orientation, shaper.velocity, dt)
-            self.left, self._rests_at = hypot(*offset or ZERO), None
-            if rate is ZERO and self.left < _THERE and shaper.still:
-                shaper.restart(ZERO)
+        if goal is None or goal != self._rests_at or any(rate):
+            rate = _attainable(self._turnable(rate), self.attitude, self.filter.limits)
+            offset = None if goal is None else self.between(self.attitude, goal)
+            self.filter.advance(dt, self.attitude, offset, rate, ZERO, share)
+            self.attitude = self.attitude.turned(self.filter.velocity * dt)
+            self.left, self._rests_at = (offset or ZERO).norm(), None
+            if self.left < _THERE and not any(rate) and self.filter.still:
+                self.filter.restart(ZERO)
                 self._rests_at = goal
-            self.rotation = matrix_of(self.orientation)
-        lead = self.between(motion.orientation, self.orientation)
-        allowed = _leashed(lead, shaper.pace)
-        if allowed is not None:
-            self.orientation = turned(self.orientation, subtract(allowed, lead), 1.0)
-            self._rests_at = None
+        lead = self.between(motion.orientation, self.attitude)
+        if excess := _past_leash(lead, self.filter.limits):
+            self.attitude, self._rests_at = self.attitude.turned(-excess), None
 
     def give_way(self, axis: Vector, motion: Motion) -> None:
         """Keep no lead about this axis of the world."""
-        lead = dot(self.between(motion.orientation, self.orientation), axis)
-        self.orientation, self._rests_at = turned(self.orientation, axis, -lead), None
+        lead = axis.dot(self.between(motion.orientation, self.attitude))
+        self.attitude, self._rests_at = self.attitude.turned(axis * -lead), None
 
-    def between(self, start: Quaternion, end: Quaternion) -> Vector:
-        if self.heading_only:
-            return (0.0, 0.0, heading_between(start, end))
-        return turn_between(start, end)
+    def between(self, start: Rotation, end: Rotation) -> Vector:
+        return UP * start.heading_to(end) if self.heading_only else start.turn_to(end)
+
+    def _turnable(self, rate: Vector) -> Vector:
+        return rate.vertical() if self.heading_only else rate
 
 
-def _attainable(velocity: Vector, rotation: Matrix, pace: Pace) -> Vector:
-    speed = hypot(*velocity)
-    if speed < 1e-12:
+def _attainable(velocity: Vector, attitude: Rotation, limits: MotionLimits) -> Vector:
+    if (speed := velocity.norm()) < 1e-12:
         return velocity
-    way = apply_transposed(rotation, scale(velocity, 1 / speed))
-    most = min(pace.most, pace.reach.top_speed(way, pace.effort))
-    return scale(velocity, most / speed) if speed > most else velocity
+    top = limits.reach.top_speed(attitude.inverse() @ (velocity / speed), limits.effort)
+    return velocity.limited(min(limits.max_speed, top))
 
 
-def _leashed(lead: Vector, pace: Pace) -> Vector | None:
-    """The lead cut to the leash, or None if it is within it."""
-    x, y, z = lead
-    across, (level, vertical) = hypot(x, y), pace.leashes
-    if across <= level and -vertical <= z <= vertical:
+def _past_leash(lead: Vector, limits: MotionLimits) -> Vector | None:
+    """By how much the reference leads the vehicle too far, if it does."""
+    (level, vertical), across = limits.max_leads, lead.horizontal()
+    if across.norm() <= level and abs(lead.z) <= vertical:
         return None
-    kept = level / max(across, level)
-    return (x * kept, y * kept, clamp(z, -vertical, vertical))
+    return lead - across.limited(level) - UP * clamp(lead.z, -vertical, vertical)

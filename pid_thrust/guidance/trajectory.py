@@ -3,25 +3,22 @@
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline, CubicSpline
 
-from pid_thrust.geometry import ZERO, Quaternion, Vector
-from pid_thrust.guidance.behaviours import Scene
+from pid_thrust.geometry import ZERO, Rotation, Vector
+from pid_thrust.goals import Subject
+from pid_thrust.guidance.behaviours import MovingFacing, MovingPlace, Scene
 from pid_thrust.guidance.curves import Attitudes, Cubics
 from pid_thrust.signals import LARGEST, Array, Numbers
 
 
-class Trajectory:
+class Trajectory(MovingPlace, MovingFacing):
     """Cubic splines through the points. It waits at the first, and holds at the last."""
 
     name, timed = "trajectory", True
 
     def __init__(
-        self,
-        times: Numbers,
-        points: Array,
-        velocities: Array | None,
-        orientations: list[Quaternion] | None,
+        self, times: Numbers, points: Array, velocities: Array | None, orientations: Array | None
     ) -> None:
-        self._times = stamps = np.array(times, float)
+        stamps = np.array(times, float)
         if stamps.shape != (len(points),) or not np.abs(stamps).max() < LARGEST:
             raise ValueError(f"times is not {len(points)} finite numbers; give one for each point")
         if (wrong := np.flatnonzero(np.diff(stamps) < 1e-6)).size:
@@ -29,16 +26,19 @@ class Trajectory:
             raise ValueError(
                 f"times[{wrong[0] + 1}] is {after:g}, after {before:g}; put them in order"
             )
-        self._first, self._last = (tuple(points[i].tolist()) for i in (0, -1))
-        self.points, self.top = points, float(points[:, 2].max())
+        self._first, self._last = (Vector(*points[i].tolist()) for i in (0, -1))
+        self.points, self._top = points, float(points[:, 2].max())
         self._start, self._end, self._now = float(stamps[0]), float(stamps[-1]), 0.0
-        self._attitudes = orientations and Attitudes(stamps, orientations)
+        self._attitudes = None if orientations is None else Attitudes(stamps, orientations)
         if len(points) > 1:
             if velocities is None:
                 spline = CubicSpline(stamps, points, bc_type="clamped")
             else:
                 spline = CubicHermiteSpline(stamps, points, velocities)
             self._curve = Cubics(stamps[:-1], spline.c[::-1].transpose(1, 0, 2))
+
+    def top(self, subject: Subject) -> float:
+        return self._top
 
     @property
     def done(self) -> float:
@@ -50,8 +50,8 @@ class Trajectory:
             return self._first if self._now < self._start else self._last, ZERO, ZERO
         position, velocity, _ = self._curve.at(self._now)
         # Thrust is asked for early, since it takes time to come.
-        early = self._now + scene.travel.latencies[0] + scene.travel.smoothing
+        early = self._now + scene.model.travel.latency.x + scene.model.travel.smoothing
         return position, velocity, self._curve.at(early)[2] if early < self._end else ZERO
 
-    def face(self, scene: Scene) -> tuple[Quaternion, Vector] | None:
+    def face(self, scene: Scene) -> tuple[Rotation, Vector] | None:
         return self._attitudes.at(self._now) if self._attitudes else None

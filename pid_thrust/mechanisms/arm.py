@@ -5,20 +5,10 @@ from dataclasses import asdict
 import numpy as np
 
 from pid_thrust.control.vector import AttitudePID, CrossAttitudePID
-from pid_thrust.geometry import (
-    FORWARD,
-    IDENTITY,
-    Quaternion,
-    Vector,
-    about,
-    along,
-    compose,
-    matrix_of,
-    rotate,
-)
+from pid_thrust.geometry import BASIS, FORWARD, IDENTITY, Rotation, Vector, about
 from pid_thrust.mechanisms.options import ArmOptions
 from pid_thrust.mechanisms.reach import Reacher
-from pid_thrust.signals import LARGEST, Array, Numbers
+from pid_thrust.signals import Array, Numbers, as_numbers
 
 JOINTS = (
     "shoulder_yaw", "shoulder_pitch", "shoulder_roll", "elbow",
@@ -48,21 +38,22 @@ class Arm:
             pid.configure(**asdict(options.gains), leak_time=options.leak_time)
             pid.configure(output_limits=(-most, most))
 
-    def hand_pose(self, angles: Numbers) -> tuple[Vector, Quaternion]:
-        (upper, fore, hand), _ = _chain(_seven("angles", angles))
+    def hand_pose(self, angles: Numbers) -> tuple[Vector, Rotation]:
+        (upper, fore, hand), _ = _chain(as_numbers("angles", angles, len(JOINTS)))
         return self._reacher.hand_at(upper, fore), hand
 
     def update(
         self, dt: float, angles: Numbers, speeds: Numbers, position: Numbers, orientation: Numbers
     ) -> Array:
         """The torque for each of `JOINTS`, to bring the hand to this pose."""
-        links, axes = _chain(_seven("angles", angles))
-        spins = np.cumsum(axes * _seven("speeds", speeds)[:, None], axis=0)[[2, 3, 6]]
+        links, axes = _chain(as_numbers("angles", angles, len(JOINTS)))
+        rates = as_numbers("speeds", speeds, len(JOINTS))
+        spins = np.cumsum(axes * rates[:, None], axis=0)[[2, 3, 6]]
         targets = (*self._reacher.solve(dt, position, self._options.elbow), orientation)
         asked = [
             pid.update(dt, *pair) for pid, *pair in zip(self.pids, links, targets, strict=True)
         ]
-        rotations = np.array([matrix_of(link) for link in links]).reshape(3, 3, 3)
+        rotations = np.array([link.matrix() for link in links])
         upper, fore, hand = np.einsum("lij,lj->li", rotations, asked)
         # The elbow is a hinge: about any other axis, the forearm goes with the upper arm.
         hinge = axes[3]
@@ -75,7 +66,7 @@ class Arm:
                 pid.applied(output / over)
         return np.clip(torques, -limit, limit)
 
-    def _moments(self, links: list[Quaternion], spins: Array, accelerations: Array) -> list[Array]:
+    def _moments(self, links: list[Rotation], spins: Array, accelerations: Array) -> list[Array]:
         """At the shoulder, the elbow and the wrist, for these accelerations: Newton and Euler."""
         options = self._options
         masses = np.add(options.masses, (0.0, 0.0, options.payload))
@@ -83,7 +74,7 @@ class Arm:
         for link, mass, length, spin, alpha in zip(
             links, masses, (*options.lengths, 0.0), spins, accelerations, strict=True
         ):
-            way = np.array(rotate(link, FORWARD))
+            way = np.array(link @ FORWARD)
             axial, across = inertia_of(mass, length, options.radius)
             tensor = across * np.eye(3) + (axial - across) * np.outer(way, way)
             span = length * way
@@ -105,17 +96,10 @@ def inertia_of(mass: float, length: float, radius: float) -> tuple[float, float]
     return mass * radius**2 / 2, mass * (3 * radius**2 + length**2) / 12
 
 
-def _chain(angles: Array) -> tuple[list[Quaternion], Array]:
+def _chain(angles: Array) -> tuple[list[Rotation], Array]:
     """The three links' attitudes, and the seven joints' axes."""
     attitudes, axes = [IDENTITY], []
     for axis, angle in zip(AXES, angles.tolist(), strict=True):
-        axes.append(rotate(attitudes[-1], along(axis, 1.0)))
-        attitudes.append(compose(attitudes[-1], about(along(axis, 1.0), angle)))
+        axes.append(attitudes[-1] @ BASIS[axis])
+        attitudes.append(attitudes[-1] * about(BASIS[axis], angle))
     return [attitudes[own.stop] for own in _LINKS], np.array(axes)
-
-
-def _seven(name: str, values: Numbers) -> Array:
-    array = np.array(values, float)
-    if array.shape != (7,) or not np.abs(array).max() < LARGEST:
-        raise ValueError(f"{name} is {array.tolist()}; give seven finite numbers")
-    return array

@@ -1,22 +1,9 @@
 """A walker that stands on a ball, and is moved by driving the ball."""
 
 from dataclasses import asdict, dataclass
-from math import hypot
 
 from pid_thrust.control.vector import AttitudePID, VectorPID
-from pid_thrust.geometry import (
-    UP,
-    ZERO,
-    Vector,
-    about,
-    add,
-    add_scaled,
-    cross,
-    rotate,
-    scale,
-    subtract,
-    yaw_of,
-)
+from pid_thrust.geometry import UP, ZERO, Vector, about, yaw_of
 from pid_thrust.mechanisms.options import BallOptions
 from pid_thrust.signals import Motion, Numbers, State, as_number, as_vector
 
@@ -62,37 +49,29 @@ class BallDrive:
         """`state` is the walker's, with its origin at the ball's centre. The ball's `spin`, the
         target `velocity` and the `operator`'s own, which is added to it, are in the world frame."""
         options, motion = self._options, Motion.of(state)
-        x, y, _ = add(as_vector("velocity", velocity), as_vector("operator", operator))
+        wanted = as_vector("velocity", velocity) + as_vector("operator", operator)
         spin, turn_rate = as_vector("spin", spin), as_number("turn_rate", turn_rate)
-        most = options.max_spin * options.radius
-        wanted = scale((x, y, 0.0), most / max(hypot(x, y), most))
-        here, moving = (
-            _level(motion.position),
-            _level(rotate(motion.orientation, motion.velocity_body)),
-        )
+        wanted = wanted.horizontal().limited(options.max_spin * options.radius)
+        here = motion.position.horizontal()
+        moving = motion.velocity_world.horizontal()
         if self._place is None:
             self._place, self._heading = here, yaw_of(motion.orientation)
         force = torque = ZERO
         inertia = 0.4 * options.mass * options.radius**2
         if options.drive == "torque":
-            rolling = scale(cross(UP, wanted), 1 / options.radius)
-            torque = scale(tuple(self._pid.update(dt, spin, rolling).tolist()), inertia)
+            torque = inertia * self._feedback(dt, spin, UP.cross(wanted) / options.radius)
+        elif options.drive == "position":
+            self._place = here + (self._place + wanted * dt - here).limited(_LEASH)
+            force = options.mass * self._feedback(dt, here, self._place)
         else:
-            pair = (
-                (here, self._lead(dt, here, wanted))
-                if options.drive == "position"
-                else (moving, wanted)
-            )
-            acceleration = tuple(self._pid.update(dt, *pair).tolist())
-            force = scale(acceleration, options.mass)
+            acceleration = self._feedback(dt, moving, wanted)
+            force = options.mass * acceleration
             if options.drive == "combined":
-                torque = scale(cross(UP, acceleration), inertia / options.radius)
+                torque = inertia * UP.cross(acceleration) / options.radius
         return BallCommand(force, torque, self._stand(dt, motion, turn_rate))
 
-    def _lead(self, dt: float, here: Vector, velocity: Vector) -> Vector:
-        lead = subtract(add_scaled(self._place or here, velocity, dt), here)
-        self._place = add_scaled(here, lead, _LEASH / max(hypot(*lead), _LEASH))
-        return self._place
+    def _feedback(self, dt: float, measured: Vector, target: Vector) -> Vector:
+        return Vector(*self._pid.update(dt, measured, target).tolist())
 
     def _stand(self, dt: float, motion: Motion, turn_rate: float) -> Vector:
         self._heading += turn_rate * dt
@@ -101,8 +80,4 @@ class BallDrive:
             dt, motion.orientation, level, rate=motion.rate_body
         ).tolist()
         # About its own axis a walker has far less inertia than about the ball.
-        return scale(rotate(motion.orientation, (x, y, z / 10)), self._options.walker_inertia)
-
-
-def _level(vector: Vector) -> Vector:
-    return (vector[0], vector[1], 0.0)
+        return self._options.walker_inertia * (motion.orientation @ (x, y, z / 10))

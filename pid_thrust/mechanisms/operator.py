@@ -2,22 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import atan2, cos, hypot, sin
+from math import atan2
 
-from pid_thrust.control.smoothing import lerp, share_after, slerp
-from pid_thrust.geometry import (
-    IDENTITY,
-    UP,
-    ZERO,
-    Quaternion,
-    Vector,
-    about,
-    add_scaled,
-    compose,
-    heading_between,
-    rotate,
-    subtract,
-)
+from pid_thrust.geometry import FORWARD, IDENTITY, UP, ZERO, Rotation, Vector, about, low_pass_share
 from pid_thrust.mechanisms.options import OperatorOptions
 
 _HEAD = 2.5
@@ -27,20 +14,19 @@ _HEAD = 2.5
 @dataclass(frozen=True)
 class Pose:
     position: Vector = ZERO
-    orientation: Quaternion = IDENTITY
+    orientation: Rotation = IDENTITY
 
 
 def heading_from(head: Pose, hands: Sequence[Vector], heading: float) -> float:
     """The direction of the summed level unit vectors: the head's forward, from the head to each
     hand, and the present heading."""
     # The head's twist about the vertical, unlike its nose, does not flip past straight up or down.
-    looking = heading_between(IDENTITY, head.orientation)
-    x, y = _HEAD * cos(looking) + cos(heading), _HEAD * sin(looking) + sin(heading)
+    looking = IDENTITY.heading_to(head.orientation)
+    total = _HEAD * (about(UP, looking) @ FORWARD) + about(UP, heading) @ FORWARD
     for hand in hands:
-        dx, dy, _ = subtract(hand, head.position)
-        if (length := hypot(dx, dy)) > 1e-6:
-            x, y = x + dx / length, y + dy / length
-    return atan2(y, x) if hypot(x, y) > 1e-6 else heading
+        if (reach := (hand - head.position).horizontal()).norm() > 1e-6:
+            total += reach.unit()
+    return atan2(total.y, total.x) if total.norm() > 1e-6 else heading
 
 
 class Mimic:
@@ -59,18 +45,17 @@ class Mimic:
     def update(self, dt: float, head: Pose, hands: Sequence[Pose | None], heading: float) -> None:
         """Poses are in the operator's room, and None is a hand that is released."""
         options, back = self._options, about(UP, -heading)
-        share = share_after(dt, options.smoothing)
+        share = low_pass_share(dt, options.smoothing)
         for i, hand in enumerate(hands):
             if hand is not None:
-                reach = rotate(back, subtract(hand.position, head.position))
-                position = add_scaled(options.offset, reach, options.scale)
+                reach = back @ (hand.position - head.position)
+                position = options.offset + reach * options.scale
                 self.hands[i] = Pose(
-                    lerp(self.hands[i].position, position, share),
-                    slerp(self.hands[i].orientation, compose(back, hand.orientation), share),
+                    self.hands[i].position.toward(position, share),
+                    self.hands[i].orientation.toward(back * hand.orientation, share),
                 )
         engaged = [hand.position for hand in hands if hand is not None]
         before, self._head = self._head, head.position if len(engaged) == len(hands) else None
         if self._head is not None:
             self.heading = heading_from(head, engaged, heading)
-            x, y, _ = subtract(self._head, before or self._head)
-            self.position = add_scaled(self.position, (x, y, 0.0), options.scale)
+            self.position += (self._head - (before or self._head)).horizontal() * options.scale

@@ -1,15 +1,14 @@
 """The parameters of the mechanisms. One file can hold them all."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, make_dataclass
 from math import log
 from typing import Any
 
-from pid_thrust.geometry import Vector
-from pid_thrust.vehicle.declaration import build, declare, parameters_of, section
-from pid_thrust.vehicle.hardware import NOT_NEGATIVE, POSITIVE
-from pid_thrust.vehicle.kinds import Count, Direction, Flag, Real, Reals, Text
-from pid_thrust.vehicle.sheet import Sheet, Source
+from pid_thrust.config.declaration import declare, section
+from pid_thrust.config.hardware import NOT_NEGATIVE, POSITIVE
+from pid_thrust.config.kinds import Count, Direction, Real, Reals, Text
+from pid_thrust.config.node_options import NodeOptions
+from pid_thrust.geometry import Triple
 
 DRIVES = ("position", "velocity", "torque", "combined")
 
@@ -52,13 +51,13 @@ class TurretOptions:
 @dataclass(frozen=True, kw_only=True)
 class ArmOptions:
     lengths: tuple[float, float] = declare(Reals((2,), POSITIVE), "Of its links, in m.", (1.5, 1.5))
-    masses: Vector = declare(
+    masses: Triple = declare(
         Reals((3,), POSITIVE), "Of its links and its hand, in kg.", (12.0, 12.0, 1.0)
     )
     radius: float = _size("Of its links and its hand, in m.", 0.15)
     payload: float = declare(NOT_NEGATIVE, "What the hand holds, in kg.", 0.0, live=True)
     gravity: float = declare(NOT_NEGATIVE, "In m/s², along the body's -z.", 9.81)
-    elbow: Vector = declare(
+    elbow: Triple = declare(
         Direction(), "The way that the elbow points.", (0.0, 0.0, -1.0), live=True
     )
     max_torque: float = _size("Of each joint, in N m.", 2500.0, live=True)
@@ -78,7 +77,7 @@ class ArmOptions:
 @dataclass(frozen=True, kw_only=True)
 class OperatorOptions:
     scale: float = _size("From the operator's hand, seen from the head, to the arm's.", 3.0)
-    offset: Vector = declare(Reals(), "Added to that, in m.", (0.0, 0.0, 0.5))
+    offset: Triple = declare(Reals(), "Added to that, in m.", (0.0, 0.0, 0.5))
     smoothing: float = declare(NOT_NEGATIVE, "The targets' time constant, in s.", 0.08)
     heading: Any = _gains(40.0, 0.0, 12.0, "rad/s²")
 
@@ -113,7 +112,8 @@ class HopperOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mechanisms:
+class Mechanisms(NodeOptions):
+    common_keys = NodeOptions.common_keys | {"timeout"}
     thermostat: ThermostatOptions = section(ThermostatOptions)
     box: BoxOptions = section(BoxOptions)
     turret: TurretOptions = section(TurretOptions)
@@ -124,14 +124,3 @@ class Mechanisms:
     timeout: float = declare(
         Real(at_least=0.01), "A node's inputs expire after this many s.", 0.5, live=True
     )
-    use_sim_time: bool = declare(Flag(), "A node takes its time from `/clock`.", False)
-
-    @classmethod
-    def load(cls, sources: Iterable[Source] = (), node: str | None = None) -> "Mechanisms":
-        """Raises ConfigError."""
-        declared = parameters_of(cls)
-        roots = {key.partition(".")[0] for key in declared if "." in key}
-        sheet = Sheet(sources, roots, node)
-        sheet.read(declared)
-        sheet.finish()
-        return build(cls, sheet.values)

@@ -1,23 +1,18 @@
 """Inverse kinematics of two links, by the law of cosines."""
 
-from math import acos, hypot, pi
+from math import acos, pi
 
 from pid_thrust.geometry import (
     FORWARD,
-    Quaternion,
+    IDENTITY,
+    LEFT,
+    UP,
+    Rotation,
+    Triple,
     Vector,
     about,
-    add_scaled,
     clamp,
-    compose,
-    cross,
-    dot,
-    rotate,
-    scale,
     swing,
-    turned,
-    unit,
-    without,
 )
 from pid_thrust.signals import Numbers, as_vector
 
@@ -27,7 +22,6 @@ _NEAR = 0.1
 """Of the full reach: nearer than this, a target has hardly any direction."""
 _FASTEST = 12.0
 """In rad/s."""
-_LEFT: Vector = (0.0, 1.0, 0.0)
 
 
 class Reacher:
@@ -39,42 +33,42 @@ class Reacher:
 
     def __init__(self, lengths: tuple[float, float]) -> None:
         self._lengths = lengths
-        self._frame: Quaternion | None = None
+        self._frame: Rotation | None = None
         """x is toward the hand, and -z toward the elbow."""
 
-    def solve(self, dt: float, target: Numbers, elbow: Vector) -> tuple[Quaternion, Quaternion]:
+    def solve(self, dt: float, target: Numbers, elbow: Triple) -> tuple[Rotation, Rotation]:
         """The attitudes of both links. A target out of reach gets the nearest point within it."""
         (a, b), point = self._lengths, as_vector("the target", target)
-        distance, frame = hypot(*point), self._frame
+        distance, frame = point.norm(), self._frame
         step = pi if frame is None else _FASTEST * dt
-        frame = frame or (0.0, 0.0, 0.0, 1.0)
+        frame = frame or IDENTITY
         if distance > 1e-9:
             nearness = 1.0 if self._frame is None else min(distance / (_NEAR * (a + b)), 1.0)
-            frame = _toward(frame, rotate(frame, FORWARD), unit(point), step * nearness)
-        line = rotate(frame, FORWARD)
-        if (room := hypot(*(side := without(elbow, line)))) > 1e-6:
-            now = rotate(frame, (0.0, 0.0, -1.0))
+            frame = _toward(frame, frame @ FORWARD, point.unit(), step * nearness)
+        line = frame @ FORWARD
+        side = Vector(*elbow).without(line)
+        if (room := side.norm()) > 1e-6:
             most = step if self._frame is None else step * min(4 * room, 1.0)
-            frame = _toward(frame, now, unit(side), most, line)
+            frame = _toward(frame, frame @ -UP, side.unit(), most, line)
         self._frame = frame
         c = clamp(distance, abs(a - b) + _MARGIN * (a + b), (1 - _MARGIN) * (a + b))
         at_shoulder = acos(clamp((a * a + c * c - b * b) / (2 * a * c), -1.0, 1.0))
         at_hand = acos(clamp((b * b + c * c - a * a) / (2 * b * c), -1.0, 1.0))
-        return compose(frame, about(_LEFT, at_shoulder)), compose(frame, about(_LEFT, -at_hand))
+        return frame * about(LEFT, at_shoulder), frame * about(LEFT, -at_hand)
 
-    def hand_at(self, upper: Quaternion, fore: Quaternion) -> Vector:
+    def hand_at(self, upper: Rotation, fore: Rotation) -> Vector:
         a, b = self._lengths
-        return add_scaled(scale(rotate(upper, FORWARD), a), rotate(fore, FORWARD), b)
+        return a * (upper @ FORWARD) + b * (fore @ FORWARD)
 
 
 def _toward(
-    frame: Quaternion, start: Vector, end: Vector, most: float, axis: Vector | None = None
-) -> Quaternion:
+    frame: Rotation, start: Vector, end: Vector, most: float, axis: Vector | None = None
+) -> Rotation:
     """The frame, turned by at most `most` of the way that takes one unit vector to another."""
-    normal = cross(start, end)
-    if hypot(*normal) < 1e-9:
-        if dot(start, end) > 0.0:
+    normal = start.cross(end)
+    if normal.norm() < 1e-9:
+        if start.dot(end) > 0.0:
             return frame
-        normal = axis or swing(start, end)[:3]
-    angle = acos(clamp(dot(start, end), -1.0, 1.0))
-    return turned(frame, unit(normal), min(angle, most))
+        normal = axis or Vector(*swing(start, end)[:3])
+    angle = acos(clamp(start.dot(end), -1.0, 1.0))
+    return about(normal.unit(), min(angle, most)) * frame

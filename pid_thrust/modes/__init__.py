@@ -1,1 +1,1 @@
-"""Who may fly the vehicle, how, and what it does when nobody can."""
+"""What each mode asks for. A mode returns a setpoint, and never switches mode."""

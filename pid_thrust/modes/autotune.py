@@ -1,124 +1,99 @@
-"""Excite one axis at a time, and record what the vehicle does."""
+"""Excite one axis at a time with a multisine, and record what the vehicle does."""
 
-from collections.abc import Mapping
-from math import cos, dist, hypot, sin, tau
-from typing import ClassVar, cast
+from array import array
+from math import cos, dist, sin, tau
 
-from pid_thrust.geometry import ZERO, along, clamp, rotate, scale, turn_between, turned
-from pid_thrust.geometry import add_scaled as moved
-from pid_thrust.modes.helm import AUTONOMOUS, STICKS, Helm, Mode
-from pid_thrust.signals import Reference, Wrench
+import numpy as np
+
+from pid_thrust.geometry import BASIS, clamp
+from pid_thrust.model.model import Model
+from pid_thrust.modes.base import FlightMode, Situation
+from pid_thrust.records import Event, Reference
+from pid_thrust.setpoints import Excitation, Setpoint
+from pid_thrust.signals import Array
 
 _NAMES = ("x", "y", "z", "roll", "pitch", "yaw")
-_CYCLES = (2, 5, 14)
-"""Of each of three waves, in an axis's time: slow for drag, and quick for inertia and lag."""
-_SWINGS = (0.3, 0.3, 0.8)
-"""In rad."""
+_WAVES = ((2, 0.65), (5, 0.25), (14, 0.1))
+"""Each sine's cycles in an axis's time, and its fraction of the travel. The slow one shows drag,
+and the quick ones inertia and lag."""
+_SWINGS, _MOST_TURN = (0.3, 0.3, 0.8), 1.3
+"""In rad: planned about each axis, and the turn that aborts the run."""
 _ROOM = 0.6
-"""The share of the distance, and of the thrust, that is planned on. The rest is for errors."""
-_STRAINING = 1.0
+"""The fraction of the distance, and of the thrust, that is planned on. The rest is for errors."""
+_WITH_REST = 1.15
+"""An axis's turn lasts this many times its excitation."""
+_CLIPPED_FOR = 1.0
+"""In s."""
 
 
-class Autotune(Mode):
-    """Whatever ends it, it then holds where it is. Only a run that was completed leaves a log."""
-
-    name, obeys = "autotune", (STICKS,)
-    leads_to: ClassVar[Mapping[str, str]] = {
-        AUTONOMOUS: "done, a limit or a stick",
-        **Mode.leads_to,
-    }
-
-    def enter(self, helm: Helm) -> None:
-        able = helm.able
-        self._start = helm.motion.position
-        self._attitude = helm.guide.levelled(helm.motion.orientation)
-        leans = [axis + 3 for axis in able.level_axes] if able.tilts else []
-        self._axes = [
-            a for a in range(6) if (a in able.driven or (able.tilts and a < 3)) and a not in leans
-        ]
-        self._time = self._strained = 0.0
-        level = helm.design.travel[0]
+class Autotune(FlightMode):
+    def __init__(self, now: Situation) -> None:
+        model, capability = now.model, now.model.capability
+        self._start = now.estimate.motion.position
+        self._attitude = model.resting(now.estimate.motion.orientation)
+        axes = {*capability.driven}
+        if capability.tilts:
+            axes = (axes | {0, 1, 2}) - {axis + 3 for axis in capability.level_axes}
+        self._axes, self._trim = sorted(axes), now.open_loop()
+        self._time = self._clipped_for = 0.0
+        level = model.gains.travel[0]
         self._span = clamp(max(15 / level.bandwidth, 10 / level.acceleration**0.5), 10.0, 60.0)
-        self._rows: list[list[float]] = []
-        self._trim = helm.trim()
-        helm.autotune_log = None
+        self._numbers, self._rows = array("d"), 0
+        self.log: Array | None = None
+        """After a completed run: rows of the time, the state, every force and every angle."""
 
-    def exit(self, helm: Helm) -> None:
-        helm.chosen = AUTONOMOUS if helm.chosen == self.name else helm.chosen
-        helm.guide.forget()
-        helm.guide.pause(braking=True)
-
-    def update(self, helm: Helm) -> Wrench | None:
-        motion, self._time = helm.motion, self._time + helm.dt
-        index, into = divmod(self._time, 1.15 * self._span)
+    def update(self, now: Situation) -> Setpoint:
+        motion, dt = now.estimate.motion, now.estimate.dt
+        self._time += dt
+        self._clipped_for = self._clipped_for + dt if now.demand.clipped else 0.0
+        index, into = divmod(self._time, _WITH_REST * self._span)
         if self._rows:
-            self._rows[-1] += [*helm.forces.tolist(), *helm.angles.tolist()]
+            self._numbers.extend(now.feedback.forces.tolist() + now.feedback.angles.tolist())
         if index >= len(self._axes):
-            helm.autotune_log = self._rows
-            self._end(helm, "autotune is done")
-            return None
-        if reason := self._trouble(helm):
-            self._end(helm, f"autotune was aborted: {reason}")
-            return None
-        axis = self._axes[int(index)]
-        helm.reason = f"{int(index) + 1} of {len(self._axes)}: {_NAMES[axis]}"
-        self._rows.append(
-            [
-                self._time,
-                *motion.position,
-                *motion.orientation,
-                *motion.velocity_body,
-                *motion.rate_body,
-            ]
-        )
-        return self._bounded(helm, helm.follow(self._reference(helm, axis, min(into, self._span))))
+            self.log = np.frombuffer(self._numbers).reshape(self._rows, -1) if self._rows else None
+            return Setpoint(None, Event.DONE, "autotune is done")
+        if reason := self._trouble(now):
+            return Setpoint(None, Event.DONE, f"autotune was aborted: {reason}")
+        pose = (*motion.position, *motion.orientation)
+        self._numbers.extend((self._time, *pose, *motion.velocity_body, *motion.rate_body))
+        self._rows += 1
+        axis, share = self._axes[int(index)], now.model.vehicle.tuning.thrust
+        low, high = self._trim + share * now.model.capability.spare.T * [[-1.0], [1.0]]
+        reference = self._reference(now.model, axis, min(into, self._span))
+        reason = f"{int(index) + 1} of {len(self._axes)}: {_NAMES[axis]}"
+        return Setpoint(Excitation(reference, low.tolist(), high.tolist()), reason=reason)
 
-    def _end(self, helm: Helm, reason: str) -> None:
-        helm.chosen = AUTONOMOUS
-        helm.switch(helm.due, reason)
-
-    def _trouble(self, helm: Helm) -> str:
-        if any(helm.sticks):
+    def _trouble(self, now: Situation) -> str:
+        motion = now.estimate.motion
+        if any(now.status.sticks):
             return "a stick was moved"
-        if dist(helm.motion.position, self._start) > helm.vehicle.tuning.distance:
+        if dist(motion.position, self._start) > now.model.vehicle.tuning.distance:
             return "it reached tuning.distance"
-        if hypot(*turn_between(self._attitude, helm.motion.orientation)) > 1.3:
+        if self._attitude.turn_to(motion.orientation).norm() > _MOST_TURN:
             return "it turned too far"
-        return "it needed more than tuning.thrust" if self._strained > _STRAINING else ""
+        return "it needed more than tuning.thrust" if self._clipped_for > _CLIPPED_FOR else ""
 
-    def _reference(self, helm: Helm, axis: int, t: float) -> Reference:
-        options, able, dynamics = helm.vehicle.tuning, helm.able, helm.dynamics
-        loop = (*helm.design.travel, *helm.design.turning)[axis]
-        own = float(able.acceleration[axis]) if axis in able.driven else loop.acceleration
-        push, room = _ROOM * options.thrust * own / 3, _ROOM * options.distance / 2
-        room = room if axis < 3 else _SWINGS[axis - 3] / 2
+    def _reference(self, model: Model, axis: int, t: float) -> Reference:
+        options, capability, dynamics = model.vehicle.tuning, model.capability, model.dynamics
+        most = (*model.gains.travel, *model.gains.turning)[axis].acceleration
+        if axis in capability.driven:
+            most = float(capability.acceleration[axis])
+        push = _ROOM * options.thrust * most / len(_WAVES)
+        room = (_ROOM * options.distance if axis < 3 else _SWINGS[axis - 3]) / 2
         fastest = min(
             dynamics.speed_at(axis, push * dynamics.per_axis[axis]),
-            helm.guide.paces[axis // 3].speeds[0] / 2,
+            (model.travel if axis < 3 else model.turning).speeds[0] / 2,
         )
-        place = speed = acceleration = 0.0
-        for cycles, share in zip(_CYCLES, (0.65, 0.25, 0.1), strict=True):
+        offset = speed = acceleration = 0.0
+        for cycles, share in _WAVES:
             w = tau * cycles / self._span
-            size = min(share * room, push / w**2, fastest / w) * (t < self._span)
-            place += size * (1 - cos(w * t))
-            speed += size * w * sin(w * t)
-            acceleration += size * w * w * cos(w * t)
-        way = rotate(self._attitude, along(axis % 3, 1.0))
-        change = (scale(way, speed), scale(way, speed), scale(way, acceleration))
+            amplitude = min(share * room, push / w**2, fastest / w) * (t < self._span)
+            offset += amplitude * (1 - cos(w * t))
+            speed += amplitude * w * sin(w * t)
+            acceleration += amplitude * w * w * cos(w * t)
+        along = self._attitude @ BASIS[axis % 3]
+        v, a = along * speed, along * acceleration
         if axis < 3:
-            return Reference(
-                moved(self._start, way, place), *change, self._attitude, ZERO, ZERO, ZERO
-            )
-        return Reference(self._start, ZERO, ZERO, ZERO, turned(self._attitude, way, place), *change)
-
-    def _bounded(self, helm: Helm, wrench: Wrench) -> Wrench:
-        share, rows = (
-            helm.vehicle.tuning.thrust,
-            zip(wrench, self._trim, helm.able.spare.tolist(), strict=True),
-        )
-        bounded = tuple(
-            clamp(w, trim - share * less, trim + share * more) for w, trim, (less, more) in rows
-        )
-        cut = any(bounded[axis] != wrench[axis] for axis in helm.able.driven)
-        self._strained = self._strained + helm.dt if cut else 0.0
-        return cast(Wrench, bounded)
+            return Reference(self._start + along * offset, self._attitude, v, v, a)
+        attitude = self._attitude.turned(along * offset)
+        return Reference(self._start, attitude, rate=v, planned_rate=v, angular_acceleration=a)

@@ -1,82 +1,38 @@
 """Disarmed, autonomous and manual."""
 
-from collections.abc import Mapping
-from typing import ClassVar, cast
+from typing import cast
 
-from pid_thrust.allocation.goals import summed
-from pid_thrust.modes.helm import (
-    ASSISTED,
-    AUTONOMOUS,
-    DISARMED,
-    LAND,
-    LANDED,
-    LANDING,
-    MANUAL,
-    ORDERS,
-    STICKS,
-    WRENCH,
-    Helm,
-    Mode,
-)
+from pid_thrust.geometry import Vector
+from pid_thrust.goals import WRENCH
+from pid_thrust.modes.base import FlightMode, Situation
+from pid_thrust.setpoints import OpenLoop, Setpoint
 from pid_thrust.signals import Wrench
+from pid_thrust.wrenches import summed
+
+_FULL_STICK_RATE = 2.0
+"""In rad/s, with `output.level: rates`, unless `guidance.max_turn_rate` is given."""
 
 
-class Disarmed(Mode):
-    """Sends zero. A goal is kept for when it is armed."""
-
-    name, obeys = DISARMED, frozenset(ORDERS) - {LAND}
-    needs_odometry = under_way = False
-    leads_to: ClassVar[Mapping[str, str]] = {
-        AUTONOMOUS: "arm",
-        LANDED: "arm on the ground",
-        "thruster_test": "chosen",
-    }
-
-    def exit(self, helm: Helm) -> None:
-        helm.cascade.reset()
-        helm.guide.pause()
-
-    def update(self, helm: Helm) -> None:
-        return None
+class Disarmed(FlightMode):
+    def update(self, now: Situation) -> Setpoint:
+        return now.no_thrust()
 
 
-class Autonomous(Mode):
-    name, obeys = AUTONOMOUS, ORDERS
-    leads_to: ClassVar[Mapping[str, str]] = {
-        ASSISTED: "sticks, or chosen",
-        MANUAL: "chosen",
-        "autotune": "chosen",
-        LANDING: "land",
-        LANDED: "touch-down",
-        **Mode.leads_to,
-    }
-
-    def enter(self, helm: Helm) -> None:
-        if helm.guide.drifting:
-            helm.guide.hold()
-
-    def update(self, helm: Helm) -> Wrench:
-        if helm.stream == WRENCH:
-            return summed(helm.wrenches.at(helm.watch.now), helm.motion.rotation_world_body)
-        return helm.follow_orders()
+class Autonomous(FlightMode):
+    def update(self, now: Situation) -> Setpoint:
+        if now.status.stream == WRENCH:
+            return Setpoint(OpenLoop(summed(now.status.wrenches, now.estimate.motion.orientation)))
+        return Setpoint(now.status.order)
 
 
-class Manual(Mode):
+class Manual(FlightMode):
     """A full stick is all that the thrusters have to spare along that axis of the body."""
 
-    name, obeys, needs_odometry = MANUAL, (STICKS, LAND), False
-    leads_to: ClassVar[Mapping[str, str]] = {
-        AUTONOMOUS: "chosen",
-        ASSISTED: "chosen",
-        **Mode.leads_to,
-    }
-
-    def exit(self, helm: Helm) -> None:
-        helm.guide.forget()
-        helm.guide.pause(braking=True)
-
-    def update(self, helm: Helm) -> Wrench:
-        spare, driven = helm.able.spare.tolist(), helm.able.driven
-        pairs = enumerate(zip(helm.trim(), helm.sticks, strict=True))
-        wrench = [(trim + s * spare[i][s > 0.0]) * (i in driven) for i, (trim, s) in pairs]
-        return cast(Wrench, tuple(wrench))
+    def update(self, now: Situation) -> Setpoint:
+        sticks, capability = now.status.sticks, now.model.capability
+        wrench = tuple(
+            (trim + capability.by_stick(axis, stick)) * (axis in capability.driven)
+            for axis, (trim, stick) in enumerate(zip(now.open_loop(), sticks, strict=True))
+        )
+        fastest = now.model.vehicle.guidance.max_turn_rate or _FULL_STICK_RATE
+        return Setpoint(OpenLoop(cast(Wrench, wrench), Vector(*sticks[3:]) * fastest))

@@ -1,70 +1,50 @@
 """The mode that reacts to an alarm."""
 
-from collections.abc import Mapping
-from typing import ClassVar
+from math import inf
 
-from pid_thrust.modes.alarms import ODOMETRY, Alarm
-from pid_thrust.modes.ground import descend
-from pid_thrust.modes.helm import AUTONOMOUS, DISARMED, FAILSAFE, LANDED, ORDERS, Helm, Mode
-from pid_thrust.signals import Wrench
+from pid_thrust.modes.base import FlightMode, Situation
+from pid_thrust.records import Event
+from pid_thrust.setpoints import Coast, Detour, Setpoint
 
-_INSIDE = 0.3
-"""In m: how far inside the fence it holds."""
+_FENCE_MARGIN = 0.3
+"""In m: how far inside the fence the vehicle holds."""
 _BLIND_DIP, _BLIND_SAG = 0.12, 0.03
-"""Of the thrust to spare: taken off until it should be sinking at landing speed, and after."""
+"""Of the spare thrust: taken off until the vehicle should sink at landing speed, and after."""
 _BLIND_RISE = 0.25
 
 
-class Failsafe(Mode):
-    name, obeys = FAILSAFE, ORDERS
-    needs_odometry = under_way = False
-    leads_to: ClassVar[Mapping[str, str]] = {
-        AUTONOMOUS: "recovery",
-        LANDED: "recovery on the ground",
-        DISARMED: "landed, blind too long, or disarm",
-    }
+class Failsafe(FlightMode):
+    """A new instance serves each alarm."""
 
-    def enter(self, helm: Helm) -> None:
-        self._alarm: Alarm | None = None
+    def __init__(self, now: Situation) -> None:
+        assert now.status.alarm is not None
+        self._reaction, self._since = now.status.alarm.reaction, now.estimate.now
+        vehicle, reaction = now.model.vehicle, self._reaction
+        self._detour = Detour(
+            min_height=vehicle.failsafe.surface_height if reaction == "surface" else -inf,
+            fence_margin=_FENCE_MARGIN,
+            descent=vehicle.ground.landing_speed * (reaction == "descend"),
+        )
 
-    def update(self, helm: Helm) -> Wrench | None:
-        alarm, blind = helm.alarms.gravest, ODOMETRY in helm.alarms.standing
-        if alarm is not self._alarm:
-            self._begin(helm, alarm)
-        if alarm.reaction == "zero" or helm.grounded:
-            helm.guide.pause(braking=True)
-            return None
-        if blind and (helm.watch.stale or helm.frozen.frozen):
-            return self._blindly(helm, alarm.reaction)
-        if not helm.fresh:
-            return helm.coast() if helm.coasts else helm.wrench
-        if alarm.reaction == "descend":
-            return descend(helm, self._spot)
-        return helm.follow(helm.guide.detour(helm.dt, helm.motion, self._spot))
+    def update(self, now: Situation) -> Setpoint:
+        if self._reaction == "zero" or now.status.grounded:
+            return now.no_thrust()
+        if now.estimate.stale or now.estimate.frozen:
+            return self._blindly(now)
+        return Setpoint(self._detour) if now.estimate.fresh else now.carry_on()
 
-    def _begin(self, helm: Helm, alarm: Alarm) -> None:
-        self._alarm, self._since, helm.easing = alarm, helm.watch.now, True
-        helm.reason = f"{alarm.reason} ({'zero' if helm.grounded else alarm.reaction})"
-        x, y, z = helm.guide.stopping_place(helm.motion)
-        if alarm.reaction == "surface":
-            z = max(z, helm.vehicle.failsafe.surface_height)
-        self._spot = helm.vehicle.fence.nearest((x, y, z), _INSIDE)
-        if alarm.cause != ODOMETRY:
-            helm.guide.forget()
-
-    def _blindly(self, helm: Helm, reaction: str) -> Wrench | None:
-        """Without feedback, from the trim that it had learnt."""
-        able, elapsed = helm.able, helm.watch.now - self._since
-        if elapsed > helm.vehicle.failsafe.blind_time:
-            helm.disarm(f"it had no odometry for {elapsed:.0f} s")
-            return None
-        helm.guide.pause()
-        lift, spare = helm.hover, float(able.spare[able.up_axis].min())
-        if reaction == "surface":
+    def _blindly(self, now: Situation) -> Setpoint:
+        """Without feedback, from the integrators' trim."""
+        vehicle, dynamics, up = now.model.vehicle, now.model.dynamics, now.model.capability.up_axis
+        elapsed = now.estimate.now - self._since
+        if elapsed > vehicle.failsafe.blind_time:
+            return Setpoint(None, Event.DISARM, f"it had no odometry for {elapsed:.0f} s")
+        lift, spare = now.hover, float(now.model.capability.spare[up].min())
+        if self._reaction == "surface":
             lift += _BLIND_RISE * spare
-        elif reaction == "descend":
-            spare = max(spare, helm.dynamics.net_weight)
-            gained = _BLIND_DIP * spare / helm.dynamics.mass[able.up_axis] * elapsed
-            sinks = gained - helm.contact.climb > helm.vehicle.ground.landing_speed
-            lift -= (_BLIND_SAG if sinks and helm.dynamics.flies else _BLIND_DIP) * spare
-        return helm.coast(lift)
+        elif self._reaction == "descend":
+            spare = max(spare, dynamics.net_weight)
+            sinking = _BLIND_DIP * spare / dynamics.mass[up] * elapsed - now.contact.climb
+            fast_enough = dynamics.flies and sinking > vehicle.ground.landing_speed
+            lift -= (_BLIND_SAG if fast_enough else _BLIND_DIP) * spare
+        return Setpoint(Coast(lift))

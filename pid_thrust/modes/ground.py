@@ -1,168 +1,111 @@
 """The modes of a vehicle that leaves the ground."""
 
-from collections.abc import Mapping
 from math import exp
-from typing import ClassVar
 
-from pid_thrust.control.tilt import lift_range
-from pid_thrust.geometry import ZERO, Vector, along, clamp, dot, scale
-from pid_thrust.modes.helm import (
-    AUTONOMOUS,
-    LANDED,
-    LANDING,
-    ORDERS,
-    STICKS,
-    TAKE_OFF,
-    WRENCH,
-    Helm,
-    Mode,
-)
-from pid_thrust.signals import Wrench
+from pid_thrust.geometry import UP, clamp
+from pid_thrust.goals import STICKS, WRENCH
+from pid_thrust.model.limits import lift_range
+from pid_thrust.modes.base import FlightMode, Situation
+from pid_thrust.records import AUTONOMOUS, Event
+from pid_thrust.setpoints import Detour, OpenLoop, Setpoint, SpoolUp
 
 _DOUBTFUL_LIFT = 0.7
-"""Of its weight: too little to move it on the ground, and enough to soften a fall in the air."""
+"""Of the weight: too little to move a vehicle on the ground, and enough to soften a fall."""
 _FALLING, _FALLING_OFF = 0.08, 0.5
-"""In m/s: before the ground was felt, and after."""
-_ABOVE = 0.05
-_SPOOL, _CREEP = 1.5, 0.25
-"""In weights per second: how fast thrust rises up to nine tenths of hovering, and from there."""
-_LIFTED = 0.15
-"""In m/s. Creeping, thrust is by then a tenth of the weight past hovering."""
-_STRAINING = 1.0
+"""In m/s: before the ground was sensed, and after."""
+_SPOOL_DOWN = 0.2
+"""In s: the time constant with which thrust falls to idle."""
+_ABOVE, _STICK_UP = 0.05, 0.1
+"""A goal this many m above the vehicle, or this much stick, starts take-off."""
+_SPOOL, _NEARLY_HOVERING, _CREEP = 1.5, 0.9, 0.25
+"""Thrust rises by the first, in weights per s, up to that much of hovering; then by the last."""
+_LIFTED, _LIFTING_THRUST = 0.15, 1.1
+"""The climb rate in m/s that shows lift-off. Creeping, thrust is by then this times hovering."""
+_FULL_THRUST_FOR = 1.0
+"""In s: how long take-off tries at the most thrust."""
 
 
-class _OnTheGround(Mode):
-    obeys, under_way = ORDERS, False
-    _felt: bool
-    """Whether the ground was sensed, and is not only assumed."""
+class _OnTheGround(FlightMode):
+    def __init__(self, now: Situation) -> None:
+        self._sensed = now.contact.supported
+        """Whether the ground was sensed, and is not only assumed."""
+        self._lift = _DOUBTFUL_LIFT * now.hover
+        if self._sensed:
+            self._lift = now.estimate.motion.vertical_body.dot(now.demand.wrench[:3])
 
-    def _falls(self, helm: Helm) -> bool:
-        """It was never on the ground, or is no longer: catch it."""
-        contact = helm.contact
-        if contact.climb > -(_FALLING_OFF if self._felt else _FALLING):
-            self._felt = self._felt or contact.certain
-            return False
-        helm.grounded = False
-        helm.switch(helm.due, ease=False)
-        return True
-
-    def enter(self, helm: Helm) -> None:
-        self._felt = helm.contact.certain
-        self._lift = dot(helm.wrench[:3], helm.motion.rotation_world_body[6:])
-        if not self._felt:
-            self._lift = _DOUBTFUL_LIFT * helm.hover
-        helm.grounded = True
-        helm.guide.pause()
+    def _falls(self, now: Situation) -> bool:
+        """The vehicle was never on the ground, or is no longer."""
+        falls = now.contact.climb <= -(_FALLING_OFF if self._sensed else _FALLING)
+        self._sensed = self._sensed or now.contact.supported
+        return falls
 
 
 class Landed(_OnTheGround):
-    """Idles, with no feedback, so nothing winds up."""
+    """Idles with no feedback, so that nothing winds up."""
 
-    name = LANDED
-    leads_to: ClassVar[Mapping[str, str]] = {
-        TAKE_OFF: "a goal above it, or the stick up",
-        AUTONOMOUS: "it falls",
-        **Mode.leads_to,
-    }
-
-    def update(self, helm: Helm) -> Wrench | None:
-        if self._falls(helm):
-            return None
-        if helm.stream == WRENCH:
-            helm.grounded = False
-            helm.switch(helm.due, ease=False)
-        elif _wants_up(helm):
-            helm.switch(TAKE_OFF, ease=False)
-        if self._felt:
-            idle = helm.vehicle.ground.idle * helm.hover
-            self._lift = idle + (self._lift - idle) * exp(-helm.dt / 0.2)
-        return (*scale(helm.able.up_body, self._lift), 0.0, 0.0, 0.0)
+    def update(self, now: Situation) -> Setpoint:
+        if self._falls(now):
+            return Setpoint(None, Event.FALL)
+        if now.status.stream == WRENCH:
+            return Setpoint(None, Event.PUSH)
+        if _wants_above(now, now.estimate.motion.position.z + _ABOVE):
+            return Setpoint(None, Event.CLIMB)
+        if self._sensed:
+            idle = now.model.vehicle.ground.idle * now.hover
+            self._lift = idle + (self._lift - idle) * exp(-now.estimate.dt / _SPOOL_DOWN)
+        return Setpoint(OpenLoop((*now.model.capability.up_body * self._lift, 0.0, 0.0, 0.0)))
 
 
 class TakeOff(_OnTheGround):
-    """Raises thrust until it lifts, and then climbs clear before it goes anywhere."""
+    """Raises thrust until the vehicle lifts, and then climbs clear before going anywhere."""
 
-    name = TAKE_OFF
-    leads_to: ClassVar[Mapping[str, str]] = {
-        AUTONOMOUS: "clear of the ground",
-        LANDED: "called off",
-        **Mode.leads_to,
-    }
+    def __init__(self, now: Situation) -> None:
+        super().__init__(now)
+        self._clearance, self._full_for = now.model.vehicle.ground.clearance, 0.0
+        self._clear = now.estimate.motion.position + UP * self._clearance
+        self._climb = Detour(self._clear)
 
-    def enter(self, helm: Helm) -> None:
-        super().enter(helm)
-        self._start, self._strained = helm.motion.position, 0.0
+    def update(self, now: Situation) -> Setpoint:
+        if now.status.grounded:
+            return Setpoint(None, Event.FALL) if self._falls(now) else self._spool_up(now)
+        # The second half is braking distance, which the next mode has more use for.
+        halfway = now.estimate.motion.position.z > self._clear.z - self._clearance / 2
+        if halfway or not _wants_above(now, self._clear.z):
+            return Setpoint(None, Event.DONE)
+        return Setpoint(self._climb)
 
-    def update(self, helm: Helm) -> Wrench | None:
-        if helm.grounded:
-            return None if self._falls(helm) else self._spool(helm)
-        x, y, z = self._start
-        clear, here = z + helm.vehicle.ground.clearance, helm.motion.position[2]
-        # The rest of the way is braking distance, which the next mode has more use for.
-        if here > (z + clear) / 2 or not _wants_up(helm, clear):
-            helm.switch(helm.due)
-        return helm.follow(helm.guide.detour(helm.dt, helm.motion, (x, y, clear)))
-
-    def _spool(self, helm: Helm) -> Wrench | None:
-        hover, weight, able = helm.hover, helm.dynamics.net_weight, helm.able
-        _, most = lift_range(able, weight)
-        rise = _SPOOL if self._lift < 0.9 * hover else _CREEP
-        self._lift = clamp(self._lift + rise * weight * helm.dt, 0.0, most)
-        self._strained += helm.dt * (self._lift >= most)
-        torque = self._levelling(helm)
-        if helm.contact.climb > _LIFTED and self._lift > 0.5 * hover:
-            self._learn_weight(helm)
-            helm.grounded, helm.easing = False, True
-        elif self._strained > _STRAINING or not _wants_up(helm):
+    def _spool_up(self, now: Situation) -> Setpoint:
+        model, hover, dt = now.model, now.hover, now.estimate.dt
+        weight = model.dynamics.net_weight
+        _, most = lift_range(model.capability, weight)
+        rise = _SPOOL if self._lift < _NEARLY_HOVERING * hover else _CREEP
+        self._lift = clamp(self._lift + rise * weight * dt, 0.0, most)
+        self._full_for += dt * (self._lift >= most)
+        if now.contact.climb > _LIFTED and self._lift > hover / 2:
+            # The thrust that it took shows a weight that the file does not know of.
+            mass, linear = model.dynamics.mass[model.capability.up_axis], now.trim.linear_world
+            extra = (self._lift - _LIFTING_THRUST * weight) / mass
+            trim = now.trim._replace(linear_world=linear._replace(z=max(linear.z, extra)))
+            return Setpoint(SpoolUp(self._lift), Event.LIFT_OFF, trim=trim)
+        wanted = _wants_above(now, now.estimate.motion.position.z + _ABOVE)
+        if self._full_for > _FULL_THRUST_FOR or not wanted:
             reason = "it did not lift off; is it held, or heavier than its file?"
-            helm.guide.forget()
-            helm.switch(LANDED, reason if self._strained else "")
-        return (*scale(able.up_body, self._lift), *torque)
-
-    def _levelling(self, helm: Helm) -> Vector:
-        """The attitude loops' torque. While the ground holds it, they must not integrate."""
-        motion, learnt = helm.motion, helm.cascade.learnt
-        helm.guide.pause()
-        reference = helm.guide.detour(0.0, motion, motion.position)
-        reference.free_ways = [along(axis, 1.0) for axis in range(3)]
-        reference.rate = ZERO
-        wrench = helm.cascade.step(helm.dt, motion, reference)
-        helm.cascade.learnt = learnt
-        return wrench[3:]
-
-    def _learn_weight(self, helm: Helm) -> None:
-        dynamics, learnt = helm.dynamics, list(helm.cascade.learnt)
-        extra = self._lift - 1.1 * dynamics.net_weight
-        learnt[2] = max(learnt[2], extra / dynamics.mass[helm.able.up_axis])
-        helm.cascade.learnt = learnt
+            return Setpoint(None, Event.GIVE_UP, reason if self._full_for else "")
+        return Setpoint(SpoolUp(self._lift))
 
 
-class Landing(Mode):
-    """Stops, and goes straight down. Any new order calls it off."""
+class Landing(FlightMode):
+    """Stops, and goes straight down."""
 
-    name, obeys, under_way = LANDING, ORDERS, False
-    leads_to: ClassVar[Mapping[str, str]] = {
-        LANDED: "touch-down",
-        AUTONOMOUS: "a new order",
-        **Mode.leads_to,
-    }
+    def __init__(self, now: Situation) -> None:
+        self._descent = Detour(descent=now.model.vehicle.ground.landing_speed)
 
-    def enter(self, helm: Helm) -> None:
-        helm.guide.forget()
-        self._spot = helm.guide.stopping_place(helm.motion)
-
-    def update(self, helm: Helm) -> Wrench:
-        return descend(helm, self._spot)
+    def update(self, now: Situation) -> Setpoint:
+        return Setpoint(self._descent)
 
 
-def descend(helm: Helm, spot: Vector) -> Wrench:
-    speed, motion = helm.vehicle.ground.landing_speed, helm.motion
-    goal = (spot[0], spot[1], helm.guide.height)
-    return helm.follow(helm.guide.detour(helm.dt, motion, goal, (0.0, 0.0, -speed)))
-
-
-def _wants_up(helm: Helm, height: float | None = None) -> bool:
-    if helm.stream == STICKS:
-        return helm.sticks[2] > 0.1
-    above = helm.motion.position[2] + _ABOVE if height is None else height
-    return helm.due == AUTONOMOUS and helm.guide.wants_above(above)
+def _wants_above(now: Situation, height: float) -> bool:
+    status = now.status
+    if status.stream == STICKS:
+        return status.sticks[2] > _STICK_UP
+    return status.due == AUTONOMOUS and status.order.place.top(now.estimate.subject) > height

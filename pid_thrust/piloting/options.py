@@ -1,13 +1,13 @@
 """The parameters of the `teleop` node. The defaults suit an Xbox pad under ROS 2's `joy_node`."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from pid_thrust.vehicle.declaration import build, declare, parameters_of, section
-from pid_thrust.vehicle.kinds import Count, Flag, Real, Reals, Text, Texts
-from pid_thrust.vehicle.rules import TOPIC_TOKEN
-from pid_thrust.vehicle.sheet import Sheet, Source
+from pid_thrust.config.declaration import declare, section
+from pid_thrust.config.kinds import Count, Flag, Real, Reals, Text, Texts
+from pid_thrust.config.node_options import NodeOptions
+from pid_thrust.config.rules import TOPIC_TOKEN
+from pid_thrust.config.sheet import Sheet
 
 
 def _button(description: str, default: int) -> Any:
@@ -28,7 +28,7 @@ class Buttons:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TeleopOptions:
+class TeleopOptions(NodeOptions):
     vehicles: tuple[str, ...] = declare(
         Texts(), "Their namespaces. By default, the one that the node is in.", ()
     )
@@ -53,21 +53,11 @@ class TeleopOptions:
         Real(0.0, 1.0), "From 0, straight, to 1, cubic and gentle near the centre.", 0.3, live=True
     )
     buttons: Buttons = section(Buttons)
-    use_sim_time: bool = declare(Flag(), "The node takes its time from `/clock`.", False)
 
-    @classmethod
-    def load(cls, sources: Iterable[Source], node: str) -> "TeleopOptions":
-        declared = parameters_of(cls)
-        sheet = Sheet(sources, {key.partition(".")[0] for key in declared} - {"use_sim_time"}, node)
-        sheet.read(declared)
-        given = {
-            "vehicles": sheet.values.get("vehicles", ()),
-            "source": [sheet.values.get("source", "a")],
-        }
-        for key, names in given.items():
-            if not all(
-                TOPIC_TOKEN.fullmatch(t) for name in names for t in name.strip("/").split("/")
-            ):
+    @staticmethod
+    def check(sheet: Sheet) -> None:
+        source = [sheet.values["source"]] if "source" in sheet.values else []
+        for key, names in (("vehicles", sheet.values.get("vehicles", ())), ("source", source)):
+            tokens = [token for name in names for token in name.strip("/").split("/")]
+            if not all(map(TOPIC_TOKEN.fullmatch, tokens)):
                 sheet.refuse(key, "which cannot be part of a topic", "use letters, digits and _")
-        sheet.finish()
-        return build(cls, sheet.values)

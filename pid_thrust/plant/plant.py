@@ -2,19 +2,17 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from pid_thrust.geometry import UP, ZERO, about, compose
+from pid_thrust.config.hardware import Body, Environment
+from pid_thrust.config.options import PlantOptions
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.geometry import UP, ZERO, about
 from pid_thrust.plant.rigid_body import RigidBody
 from pid_thrust.plant.sensor import Sensor
 from pid_thrust.plant.thrusters import Thrusters
-from pid_thrust.signals import LARGEST, Array, Numbers, State, as_number, as_vector
-from pid_thrust.vehicle.curves.supply import Supply
+from pid_thrust.signals import Numbers, State, as_number, as_numbers, as_vector
 from pid_thrust.vehicle.dynamics import Dynamics
-from pid_thrust.vehicle.hardware import Body, Environment
 from pid_thrust.vehicle.layout import upright
-from pid_thrust.vehicle.options import PlantOptions
-from pid_thrust.vehicle.vehicle import Vehicle
+from pid_thrust.vehicle.supply import Supply
 
 
 class Plant:
@@ -22,7 +20,7 @@ class Plant:
 
     def __init__(self, vehicle: Vehicle, start: State | None = None) -> None:
         options, body, environment = vehicle.plant, vehicle.body, vehicle.environment
-        start = start or State(options.position, compose(about(UP, options.yaw), upright(vehicle)))
+        start = start or State(options.position, about(UP, options.yaw) * upright(vehicle))
         more = 1 + options.model_error
         inertia = tuple(more * entry for entry in body.inertia)
         body = replace(body, mass=more * body.mass, inertia=inertia, volume=more * body.volume)
@@ -51,9 +49,9 @@ class Plant:
     def command(self, forces: Numbers | None = None, angles: Numbers | None = None) -> None:
         """Set what the thrusters are told, until they are told otherwise."""
         if forces is not None:
-            self._thrusters.push(self._one_each("forces", forces))
+            self._thrusters.push(as_numbers("forces", forces, len(self._names)))
         if angles is not None:
-            self._thrusters.steer(self._one_each("angles", angles))
+            self._thrusters.steer(as_numbers("angles", angles, len(self._names)))
 
     def step(self, dt: float) -> None:
         if not as_number("dt", dt) > 0.0:
@@ -84,10 +82,3 @@ class Plant:
         """Act on its centre of mass from outside, in the world frame, until told otherwise."""
         push = as_vector("force", force), as_vector("torque", torque)
         self._body.push = None if push == (ZERO, ZERO) else push
-
-    def _one_each(self, name: str, values: Numbers) -> Array:
-        array = np.array(values, float)
-        if array.shape != (len(self._names),) or not np.abs(array).max() < LARGEST:
-            count = len(self._names)
-            raise ValueError(f"{name} is {array.tolist()}; give {count} finite numbers")
-        return array

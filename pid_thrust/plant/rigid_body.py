@@ -3,23 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 
-from pid_thrust.geometry import (
-    UP,
-    ZERO,
-    Quaternion,
-    Vector,
-    about,
-    add,
-    apply,
-    apply_transposed,
-    compose,
-    cross,
-    matrix_of,
-    normalized,
-    rotate,
-    subtract,
-    yaw_of,
-)
+from pid_thrust.geometry import UP, ZERO, Rotation, Triple, Vector, about, yaw_of
 from pid_thrust.signals import Motion, State
 from pid_thrust.vehicle.dynamics import Dynamics
 
@@ -34,7 +18,7 @@ class RigidBody:
     """
 
     def __init__(
-        self, dynamics: Dynamics, start: State, current: Vector, floor: float | None
+        self, dynamics: Dynamics, start: State, current: Triple, floor: float | None
     ) -> None:
         self.dynamics = dynamics
         self.set_current(current)
@@ -45,11 +29,11 @@ class RigidBody:
         orientation, rate, velocity = motion.orientation, motion.rate_body, motion.velocity_body
         if dynamics.planar:
             orientation = about(UP, yaw_of(orientation))
-            rate, velocity = (0.0, 0.0, rate[2]), (velocity[0], velocity[1], 0.0)
+            rate, velocity = rate.vertical(), velocity.horizontal()
         arm = dynamics.center_of_mass
         self._y = [
-            *add(motion.position, rotate(orientation, arm)),
-            *rotate(orientation, add(velocity, cross(rate, arm))),
+            *(motion.position + orientation @ arm),
+            *(orientation @ (velocity + rate.cross(arm))),
             *orientation,
             *rate,
         ]
@@ -62,26 +46,22 @@ class RigidBody:
         ]
         self._rocking = (sum(map(abs, dynamics.righting)) / min(inertias[3:])) ** 0.5
 
-    def set_current(self, current: Vector) -> None:
+    def set_current(self, current: Triple) -> None:
         self.current = (current[0], current[1], 0.0) if self.dynamics.planar else current
 
     @property
     def state(self) -> State:
         """Of the body frame's origin, as perfect odometry would give it."""
         center, velocity, orientation, rate = _parts(self._y)
-        rotation, arm = matrix_of(orientation), self.dynamics.center_of_mass
-        return State(
-            subtract(center, apply(rotation, arm)),
-            orientation,
-            subtract(apply_transposed(rotation, velocity), cross(rate, arm)),
-            rate,
-        )
+        arm = self.dynamics.center_of_mass
+        velocity_body = orientation.inverse() @ velocity - rate.cross(arm)
+        return plain_state(center - orientation @ arm, orientation, velocity_body, rate)
 
     def substeps(self, dt: float) -> int:
         """How many steps `dt` needs, so that even a feather in water is integrated stably."""
         _, velocity, orientation, rate = _parts(self._y)
-        flow = apply_transposed(matrix_of(orientation), subtract(velocity, self.current))
-        drag = max(a + b * abs(v) for (a, b), v in zip(self._drag_rates, flow + rate, strict=True))
+        twist = (*(orientation.inverse() @ (velocity - self.current)), *rate)
+        drag = max(a + b * abs(v) for (a, b), v in zip(self._drag_rates, twist, strict=True))
         fastest = max(2 * drag, 4 * self._rocking, 10 * max(map(abs, rate)), 1 / _LONGEST_STEP)
         return ceil(min(dt * fastest - 1e-9, _MOST_SUBSTEPS)) or 1
 
@@ -98,39 +78,55 @@ class RigidBody:
             value + dt / 6 * (a + 2 * (b + c) + d)
             for value, a, b, c, d in zip(y, k1, k2, k3, k4, strict=True)
         ]
-        after[6:10] = normalized(_parts(after)[2])
+        after[6:10] = Rotation(*after[6:10]).normalized()
         self._y = after if self.floor is None else self._on_floor(y, after, self.floor)
 
     def _slope(self, y: Sequence[float], wrench: Sequence[float]) -> tuple[float, ...]:
-        _, velocity, orientation, rate = _parts(y)
-        dynamics, rotation = self.dynamics, matrix_of(normalized(orientation))
-        flow = apply_transposed(rotation, subtract(velocity, self.current))
-        (lx, ly, lz), (mx, my, mz) = dynamics.load(rotation[6:], flow, rate)
+        """The state's derivative. In scalars, since operators here make the plant 70% slower."""
+        _, _, _, vx, vy, vz, qx, qy, qz, qw, p, q, r = y
+        dynamics, k = self.dynamics, 2.0 / (qx * qx + qy * qy + qz * qz + qw * qw)
+        # The rows of the rotation from the body to the world; the last is the body's view of up.
+        xx, xy, xz = 1.0 - k * (qy * qy + qz * qz), k * (qx * qy - qw * qz), k * (qx * qz + qw * qy)
+        yx, yy, yz = k * (qx * qy + qw * qz), 1.0 - k * (qx * qx + qz * qz), k * (qy * qz - qw * qx)
+        zx, zy, zz = k * (qx * qz - qw * qy), k * (qy * qz + qw * qx), 1.0 - k * (qx * qx + qy * qy)
+        u, v, w = vx - self.current[0], vy - self.current[1], vz - self.current[2]
+        flow = (xx * u + yx * v + zx * w, xy * u + yy * v + zy * w, xz * u + yz * v + zz * w)
+        (lx, ly, lz), (mx, my, mz) = dynamics.load((zx, zy, zz), flow, (p, q, r))
         fx, fy, fz, tx, ty, tz = wrench
         if self.push is not None:
-            fx, fy, fz = add((fx, fy, fz), apply_transposed(rotation, self.push[0]))
-            tx, ty, tz = add((tx, ty, tz), apply_transposed(rotation, self.push[1]))
+            to_body = Rotation(qx, qy, qz, qw).normalized().inverse()
+            fx, fy, fz = to_body @ self.push[0] + (fx, fy, fz)
+            tx, ty, tz = to_body @ self.push[1] + (tx, ty, tz)
         if dynamics.planar:
             fz, tx, ty = lz, mx, my
         mass = dynamics.mass
-        push = ((fx - lx) / mass[0], (fy - ly) / mass[1], (fz - lz) / mass[2])
+        ax, ay, az = (fx - lx) / mass.x, (fy - ly) / mass.y, (fz - lz) / mass.z
         return (
-            *velocity,
-            *apply(rotation, push),
-            *compose(orientation, (rate[0] / 2, rate[1] / 2, rate[2] / 2, 0.0)),
-            *apply(dynamics.inverse_inertia, (tx - mx, ty - my, tz - mz)),
+            *(vx, vy, vz),
+            xx * ax + xy * ay + xz * az,
+            yx * ax + yy * ay + yz * az,
+            zx * ax + zy * ay + zz * az,
+            0.5 * (qw * p + qy * r - qz * q),  # The attitude times the rate, as quaternions.
+            0.5 * (qw * q - qx * r + qz * p),
+            0.5 * (qw * r + qx * q - qy * p),
+            -0.5 * (qx * p + qy * q + qz * r),
+            *(dynamics.inverse_inertia @ (tx - mx, ty - my, tz - mz)),
         )
 
     def _on_floor(self, before: list[float], after: list[float], floor: float) -> list[float]:
         """The body frame's origin stops dead on the floor, and sticks until it is lifted off."""
-        center, _, orientation, _ = _parts(after)
         arm = self.dynamics.center_of_mass
-        if center[2] - rotate(orientation, arm)[2] >= floor:
+        if after[2] - (Rotation(*after[6:10]) @ arm).z >= floor:
             return after
         center, _, orientation, _ = _parts(before)
-        return [*center[:2], floor + rotate(orientation, arm)[2], *ZERO, *orientation, *ZERO]
+        return [center.x, center.y, floor + (orientation @ arm).z, *ZERO, *orientation, *ZERO]
 
 
-def _parts(y: Sequence[float]) -> tuple[Vector, Vector, Quaternion, Vector]:
+def plain_state(position: Vector, orientation: Rotation, velocity: Vector, rate: Vector) -> State:
+    """A State of plain tuples, which is what users are given."""
+    return State(tuple(position), tuple(orientation), tuple(velocity), tuple(rate))
+
+
+def _parts(y: Sequence[float]) -> tuple[Vector, Vector, Rotation, Vector]:
     px, py, pz, vx, vy, vz, qx, qy, qz, qw, p, q, r = y
-    return (px, py, pz), (vx, vy, vz), (qx, qy, qz, qw), (p, q, r)
+    return Vector(px, py, pz), Vector(vx, vy, vz), Rotation(qx, qy, qz, qw), Vector(p, q, r)

@@ -4,9 +4,10 @@ from collections import deque
 
 import numpy as np
 
-from pid_thrust.geometry import add, add_scaled, subtract, turn_between, turned
+from pid_thrust.config.options import PlantOptions
+from pid_thrust.geometry import Vector
+from pid_thrust.plant.rigid_body import plain_state
 from pid_thrust.signals import Motion, State
-from pid_thrust.vehicle.options import PlantOptions
 
 
 class Sensor:
@@ -31,25 +32,21 @@ class Sensor:
         """The state `delay` before the last record, or the first if it is not yet that old."""
         wanted = self._history[-1][0] - self.delay
         then, state = self._history[0]
-        if wanted > then + 1e-9:
-            later, after = self._history[1]
-            state = _between(Motion.of(state), Motion.of(after), (wanted - then) / (later - then))
-        if not self._deviations.any():
+        between, noisy = wanted > then + 1e-9, self._deviations.any()
+        if not (between or noisy):
             return state
         motion = Motion.of(state)
-        noise = (self._deviations * self._random.standard_normal((4, 3))).tolist()
-        return State(
-            add(motion.position, noise[0]),
-            turned(motion.orientation, noise[1], 1.0),
-            add(motion.velocity_body, noise[2]),
-            add(motion.rate_body, noise[3]),
-        )
-
-
-def _between(a: Motion, b: Motion, share: float) -> State:
-    return State(
-        add_scaled(a.position, subtract(b.position, a.position), share),
-        turned(a.orientation, turn_between(a.orientation, b.orientation), share),
-        add_scaled(a.velocity_body, subtract(b.velocity_body, a.velocity_body), share),
-        add_scaled(a.rate_body, subtract(b.rate_body, a.rate_body), share),
-    )
+        position, orientation = motion.position, motion.orientation
+        velocity, rate = motion.velocity_body, motion.rate_body
+        if between:
+            later, after = self._history[1]
+            end, share = Motion.of(after), (wanted - then) / (later - then)
+            position = position.toward(end.position, share)
+            orientation = orientation.toward(end.orientation, share)
+            velocity = velocity.toward(end.velocity_body, share)
+            rate = rate.toward(end.rate_body, share)
+        if noisy:
+            noise = (self._deviations * self._random.standard_normal((4, 3))).tolist()
+            position, orientation = position + noise[0], orientation.turned(Vector(*noise[1]))
+            velocity, rate = velocity + noise[2], rate + noise[3]
+        return plain_state(position, orientation, velocity, rate)

@@ -9,11 +9,11 @@ from plotly.colors import qualitative
 from plotly.subplots import make_subplots
 from scipy.spatial.transform import Rotation
 
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.control.loops import LOOPS, SIGNALS
 from pid_thrust.signals import AXES, Array
 from pid_thrust.sim.flight import Flight
 from pid_thrust.sim.metrics import thrust_shares
-from pid_thrust.vehicle.vehicle import Vehicle
 
 _MOST_POINTS, _FRAMES = 3000, 120
 _COLOURS = qualitative.D3
@@ -79,10 +79,7 @@ def thrusters(flight: Flight) -> Any:
 def terms(flight: Flight) -> Any:
     """A menu chooses the axis."""
     times, signals = (np.array(part) for part in zip(*flight.loops, strict=True))
-    figure, names = (
-        _stack("PID terms", "outer loop", "inner loop"),
-        ("x", "y", "z", "roll", "pitch", "yaw"),
-    )
+    figure = _stack("PID terms", "outer loop", "inner loop")
     for axis in range(6):
         for row in (0, 1):
             loop = axis // 3 * 2 + row
@@ -97,7 +94,7 @@ def terms(flight: Flight) -> Any:
             "method": "restyle",
             "args": [{"visible": [i // 8 == axis for i in range(48)]}],
         }
-        for axis, name in enumerate(names)
+        for axis, name in enumerate(("x", "y", "z", "roll", "pitch", "yaw"))
     ]
     menu = {"type": "buttons", "direction": "right", "buttons": buttons, "x": 1, "y": 1.12}
     return figure.update_layout(updatemenus=[menu])
@@ -121,10 +118,8 @@ def replay(flight: Flight) -> Any:
     ]
     x, y, z = flight.positions[:: len(flight.times) // _MOST_POINTS + 1].T
     path = go.Scatter3d(x=x, y=y, z=z, mode="lines", line={"color": _COLOURS[0]}, name="path")
-    middle, half = (
-        (flight.positions.min(axis=0) + flight.positions.max(axis=0)) / 2,
-        extent / 2 + np.abs(hubs).max(),
-    )
+    middle = (flight.positions.min(axis=0) + flight.positions.max(axis=0)) / 2
+    half = extent / 2 + np.abs(hubs).max()
     scene = {
         f"{axis}axis": {"range": [c - half, c + half]}
         for axis, c in zip("xyz", middle, strict=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
-from math import degrees
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from plotly.offline import get_plotlyjs
 
 from pid_thrust.report import charts
 from pid_thrust.sim.flight import Flight
-from pid_thrust.sim.metrics import figures
+from pid_thrust.sim.metrics import HEADINGS, figures
 
 _STYLE = """
 body { font: 15px/1.4 system-ui, sans-serif; max-width: 1100px; margin: 2em auto; padding: 0 1em }
@@ -23,14 +22,12 @@ th:first-child, td:first-child { text-align: left }
 class Page:
     """All text that it is given stays text."""
 
-    def __init__(self, title: str) -> None:
-        self._title, self._parts = escape(title), list[str]()
+    def __init__(self, title: str, paragraphs: Iterable[str] = ()) -> None:
+        self._title = escape(title)
+        self._parts = [f"<p>{escape(text)}</p>" for text in paragraphs]
 
     def add_heading(self, text: str) -> None:
         self._parts.append(f"<h2>{escape(text)}</h2>")
-
-    def add_text(self, text: str) -> None:
-        self._parts.append(f"<p>{escape(text)}</p>")
 
     def add_table(self, rows: Iterable[Sequence[str]]) -> None:
         lines = [
@@ -48,37 +45,13 @@ class Page:
         )
 
     def add_steps(self, flights: Mapping[str, Flight]) -> None:
-        def seconds(value: float | None) -> str:
-            return "never" if value is None else f"{value:.2f} s"
-
         rows = [
-            (
-                name,
-                seconds(f.rise_time),
-                f"{f.overshoot:.1%}",
-                seconds(f.settling_time),
-                f"{1000 * f.position_error:.1f} mm",
-                f"{degrees(f.yaw_error):.2f}°",
-                f"{f.peak_thrust:.0%}",
-            )
+            (name, *figure.cells(decimals=2))
             for name, flight in flights.items()
-            for f in figures(flight)
+            for figure in figures(flight)
         ]
         if rows:
-            self.add_table(
-                [
-                    (
-                        "step",
-                        "rise",
-                        "overshoot",
-                        "settling",
-                        "steady error",
-                        "yaw error",
-                        "peak thrust",
-                    ),
-                    *rows,
-                ]
-            )
+            self.add_table([("step", *HEADINGS), *rows])
 
     def add_flight(self, name: str, flight: Flight) -> None:
         self.add_heading(name)

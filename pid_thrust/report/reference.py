@@ -3,23 +3,23 @@
 from collections.abc import Mapping
 from itertools import groupby
 
+from pid_thrust.config.declaration import Parameter, parameters_of
+from pid_thrust.config.options import AxisGains
+from pid_thrust.config.single_loop import SingleLoop
+from pid_thrust.config.vehicle import parameters
 from pid_thrust.mechanisms.options import Mechanisms
 from pid_thrust.piloting.options import TeleopOptions
 from pid_thrust.sim.events import Event, Expectation
-from pid_thrust.vehicle.declaration import Parameter, parameters_of
-from pid_thrust.vehicle.options import AxisGains
-from pid_thrust.vehicle.single_loop import SingleLoop
-from pid_thrust.vehicle.vehicle import parameters
 from pid_thrust.written import Order
 
 _INTRODUCTION = """\
 # Parameters
 
-<!-- Made by `python -m pid_thrust.report.reference > docs/parameters.md`. -->
+<!-- Made by `python docs/generate.py`. -->
 
-All is in SI units and radians. The body frame is forward-left-up, and the world's east-north-up.
-A key marked *live* can be changed with `ros2 param set` or `Autopilot.tune`. A default of — means
-that the option is off, or follows from the model.
+Values are in SI units and radians. The body frame is forward-left-up, and the world frame is
+east-north-up. A key marked *live* can be changed with `ros2 param set` or `Autopilot.tune`. A
+default of — means that the option is off, or follows from the model.
 """
 _NOTES = {
     "curve": "For every thruster, unless it has a section `thrusters.NAME.curve` with these keys. "

@@ -4,19 +4,21 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
+from PIL import Image
 
-from pid_thrust.geometry import matrix_of
-from pid_thrust.report.animation import write_gif
+from pid_thrust.geometry import Rotation
 from pid_thrust.signals import Array
 from pid_thrust.sim.flight import Flight
 
 _HULL = np.array([[1.3, 0.0, 0.0], [-1.0, 0.7, 0.0], [-0.6, 0.0, 0.0], [-1.0, -0.7, 0.0]])
 _PLUME = 4.0
 """In m, at full thrust."""
-_FRAME = 0.2
+_FRAME, _FRAME_SHOWN = 0.2, 50.0
+"""Each frame is this many s of the flight, and is shown for this many ms."""
 
 
 def animate_swarm(
@@ -24,10 +26,8 @@ def animate_swarm(
 ) -> None:
     figure = Figure(figsize=(7.2, 6.0), dpi=90, layout="constrained")
     axes = figure.subplots()
-    low, high = (
-        target.positions.min(axis=0) - 1.4 * radius,
-        target.positions.max(axis=0) + 1.4 * radius,
-    )
+    low = target.positions.min(axis=0) - 1.4 * radius
+    high = target.positions.max(axis=0) + 1.4 * radius
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xlabel="x (m)", ylabel="y (m)")
     axes.set(aspect="equal", title=title)
     hulls, plumes = PolyCollection([], zorder=3), LineCollection([], colors="darkorange")
@@ -52,13 +52,26 @@ def animate_swarm(
             label.set_position(tuple(ship.positions[ship.row_at(t), :2] + 1.0))
             label.set_text(f"{name}: lost {ways}" if ways else name)
 
-    rows = map(target.row_at, np.arange(0.0, target.times[-1], _FRAME))
-    write_gif(figure, [ring, centre, plumes, hulls, clock, *labels], update, rows, path)
+    # Only what moves is drawn again; matplotlib's own writers draw all.
+    moving, images = [ring, centre, plumes, hulls, clock, *labels], []
+    for artist in moving:
+        artist.set_animated(True)
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    background = canvas.copy_from_bbox(figure.bbox)
+    for t in np.arange(0.0, target.times[-1], _FRAME):
+        update(target.row_at(t))
+        canvas.restore_region(background)
+        for artist in moving:
+            figure.draw_artist(artist)
+        image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        images.append(image.quantize(96, Image.Quantize.FASTOCTREE))
+    images[0].save(path, save_all=True, append_images=images[1:], duration=_FRAME_SHOWN, loop=0)
 
 
 def _from_above(ship: Flight, t: float, points: Array) -> Array:
     row = ship.row_at(t)
-    rotation = np.reshape(matrix_of(tuple(ship.orientations[row])), (3, 3))
+    rotation = np.array(Rotation(*ship.orientations[row]).matrix())
     return (points @ rotation.T + ship.positions[row])[..., :2]
 
 

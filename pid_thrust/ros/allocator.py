@@ -10,16 +10,16 @@ from geometry_msgs.msg import WrenchStamped
 from nav_msgs.msg import Odometry
 
 from pid_thrust.allocation.allocator import Allocator
-from pid_thrust.allocation.goals import Goal, Goals, summed
-from pid_thrust.geometry import Matrix, apply, matrix_of
+from pid_thrust.estimation.conventions import Conventions
+from pid_thrust.geometry import Rotation
 from pid_thrust.ros.battery import Battery
 from pid_thrust.ros.frames import Frames
 from pid_thrust.ros.messages import wrench_about, xyzw
 from pid_thrust.ros.node import BaseNode, run
 from pid_thrust.ros.parameters import declare_vehicle, load_vehicle
 from pid_thrust.ros.thruster_topics import ThrusterTopics
-from pid_thrust.sensing.conventions import Conventions
 from pid_thrust.signals import as_quaternion
+from pid_thrust.wrenches import Goal, Goals
 
 _WORLDS = ("world", "map", "odom", "earth")
 """Until odometry names its frames, any other name is taken for the body's."""
@@ -30,12 +30,12 @@ class AllocatorNode(BaseNode):
         super().__init__("allocator")
         self._vehicle = self._loaded = vehicle = load_vehicle(self, argv)
         self._allocator, self._tuned = Allocator(vehicle), dict[str, Any]()
-        declare_vehicle(self, vehicle, on_change=self._tune, only=Allocator.takes_live)
+        declare_vehicle(self, lambda: self._vehicle.values(), self._tune, Allocator.takes_live)
         self.patience = vehicle.commands.timeout
         self._frames = Frames(self, Conventions.of(vehicle.odometry))
         self._thrusters = ThrusterTopics(self, vehicle, self._frames, self._allocator.commands)
         self._goals, self._served = Goals(), list[Goal]()
-        self._rotation: Matrix | None = None
+        self._rotation: Rotation | None = None
         self._oriented, self._sent = -inf, self.now()
 
         for name in ("", *vehicle.allocation.goals):
@@ -56,7 +56,7 @@ class AllocatorNode(BaseNode):
     def _on_odometry(self, message: Odometry) -> None:
         self._frames.differ(message.header.frame_id, message.child_frame_id)
         orientation = as_quaternion("orientation", xyzw(message.pose.pose.orientation))
-        self._rotation = matrix_of(self._frames.conventions.attitude(orientation))
+        self._rotation = Rotation(*self._frames.conventions.attitude(orientation))
         self._oriented = self.now()
         self._frames.learn(message.header.frame_id, message.child_frame_id)
 
@@ -68,7 +68,7 @@ class AllocatorNode(BaseNode):
         if frame == "world":
             if (rotation := self._attitude()) is None:
                 raise ValueError(f"it is in the frame {named!r}, and odometry has stopped")
-            center = apply(rotation, center)
+            center = rotation @ center
         goal = Goal(*wrench_about(center, *parts), frame)
         self._goals.put(name, goal, self.now() + self._vehicle.commands.timeout)
         self._serve(self._standing())
@@ -78,7 +78,7 @@ class AllocatorNode(BaseNode):
         if not goals or goals != self._served:
             self._serve(goals)
 
-    def _attitude(self) -> Matrix | None:
+    def _attitude(self) -> Rotation | None:
         fresh = self.now() - self._oriented <= self._vehicle.odometry.timeout
         return self._rotation if fresh else None
 
@@ -91,7 +91,7 @@ class AllocatorNode(BaseNode):
             self._allocator.reset()
             self._thrusters.publish_zero()
             return
-        result = self._allocator.allocate(summed(goals, self._rotation), self._sent - before)
+        result = self._allocator.allocate(Goal.total(goals, self._rotation), self._sent - before)
         requested = result.achieved + result.shortfall
         self._thrusters.publish(result.forces, result.angles, requested, result.achieved)
         if not result.optimal:

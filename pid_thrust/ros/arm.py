@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from geometry_msgs.msg import PoseStamped
 from sensor_msgs.msg import JointState
 
-from pid_thrust.geometry import Quaternion, Vector
+from pid_thrust.geometry import Rotation, Vector
 from pid_thrust.mechanisms.arm import JOINTS, Arm
 from pid_thrust.ros.mechanism import MechanismNode, joints_of
 from pid_thrust.ros.messages import xyz, xyzw
@@ -19,7 +19,7 @@ class ArmNode(MechanismNode):
 
     def __init__(self, argv: Sequence[str]) -> None:
         super().__init__("arm", argv)
-        self._target: tuple[Vector, Quaternion] | None = None
+        self._target: tuple[Vector, Rotation] | None = None
         self._commands = self.output(JointState, "joint_commands")
         self.listen(JointState, "joint_states", self._on_joints)
         self.listen(PoseStamped, "target/pose", self._on_target, RELIABLE)

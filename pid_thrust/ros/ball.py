@@ -8,8 +8,9 @@ from math import inf
 from geometry_msgs.msg import Twist, WrenchStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Header
 
-from pid_thrust.geometry import UP, ZERO, Vector, about, rotate, yaw_of
+from pid_thrust.geometry import UP, ZERO, Vector, about, yaw_of
 from pid_thrust.mechanisms.ball import BallCommand, BallDrive
 from pid_thrust.ros.mechanism import MechanismNode, joints_of
 from pid_thrust.ros.messages import fill, state_of, xyzw
@@ -61,7 +62,7 @@ class BallNode(MechanismNode):
             UP, yaw_of(as_quaternion("orientation", xyzw(message.pose.pose.orientation)))
         )
         (x, y, turn), (u, v, _) = (self._fresh(t) or ZERO for t in ("cmd_vel", "operator/twist"))
-        wanted, own = rotate(heading, (x, y, 0.0)), rotate(heading, (u, v, 0.0))
+        wanted, own = heading @ (x, y, 0.0), heading @ (u, v, 0.0)
         command = self._drive.update(
             self.elapsed(), state_of(message), spin or ZERO, wanted, turn, own
         )
@@ -72,11 +73,7 @@ class BallNode(MechanismNode):
     def _publish(self, command: BallCommand) -> None:
         wrenches = ((command.force, command.torque), (ZERO, command.upright))
         for publisher, (force, torque) in zip(self._outputs, wrenches, strict=True):
-            message = WrenchStamped()
-            message.header.stamp, message.header.frame_id = (
-                self.get_clock().now().to_msg(),
-                self._frame,
-            )
+            message = WrenchStamped(header=Header(stamp=self.stamp(), frame_id=self._frame))
             fill(message.wrench.force, force)
             fill(message.wrench.torque, torque)
             publisher.publish(message)

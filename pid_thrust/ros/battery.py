@@ -6,7 +6,7 @@ from math import exp, inf
 from sensor_msgs.msg import BatteryState
 
 from pid_thrust.ros.node import BaseNode
-from pid_thrust.vehicle.curves.supply import as_voltage
+from pid_thrust.vehicle.supply import as_voltage
 
 _SMOOTHING = 1.0
 """In s. Thrust sags the battery, and making up for that at once would sag it further."""

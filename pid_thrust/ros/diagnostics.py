@@ -34,7 +34,7 @@ class Diagnostics:
             values=[KeyValue(key=key, value=_text(value)) for key, value in values().items()],
         )
         array = DiagnosticArray(status=[status])
-        array.header.stamp = self._node.get_clock().now().to_msg()
+        array.header.stamp = self._node.stamp()
         self._publisher.publish(array)
 
 

@@ -1,6 +1,6 @@
 """The list of a fleet's vehicles, as a launch argument gives it."""
 
-from pid_thrust.vehicle.rules import TOPIC_TOKEN
+from pid_thrust.config.rules import TOPIC_TOKEN
 
 
 def members(text: str) -> dict[str, str]:

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from rclpy.node import Node
 
-from pid_thrust.geometry import Quaternion, Vector
+from pid_thrust.estimation.conventions import Conventions
+from pid_thrust.geometry import Quaternion, Triple
 from pid_thrust.ros.messages import xyz, xyzw
-from pid_thrust.sensing.conventions import Conventions
 
 
 def namespaced(node: Node, frame: str) -> str:
@@ -43,7 +43,7 @@ class Frames:
             self._child = body.lstrip("/") or self._child
             self.body = self._child + "_flu" * self.conventions.frd
 
-    def vectors(self, frame: str, *messages: Any) -> tuple[Literal["body", "world"], list[Vector]]:
+    def vectors(self, frame: str, *messages: Any) -> tuple[Literal["body", "world"], list[Triple]]:
         """Which of the two frames these are in, and them in our conventions."""
         frame, parts = frame.lstrip("/"), [xyz(message) for message in messages]
         if frame in ("", self.body):
@@ -62,7 +62,7 @@ class Frames:
         if frame.lstrip("/") not in ("", self.world):
             raise ValueError(f"it is in the frame {frame!r}; send it in odometry's {self.world!r}")
 
-    def pose(self, message: Any) -> tuple[Vector, Quaternion]:
+    def pose(self, message: Any) -> tuple[Triple, Quaternion]:
         """A PoseStamped, in our conventions."""
         self.require_world(message.header.frame_id)
         position, orientation = xyz(message.pose.position), xyzw(message.pose.orientation)

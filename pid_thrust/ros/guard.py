@@ -10,7 +10,7 @@ from std_msgs.msg import Float64MultiArray
 from pid_thrust.ros.node import BaseNode, run
 from pid_thrust.ros.outputs import Outputs
 from pid_thrust.ros.parameters import load_vehicle
-from pid_thrust.vehicle.curves.supply import Supply
+from pid_thrust.vehicle.supply import Supply
 
 _PERIOD = 0.05
 _DISCOVERY = 3.0

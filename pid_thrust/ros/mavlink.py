@@ -10,7 +10,7 @@ from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import Bool, Float64MultiArray
 from std_srvs.srv import SetBool
 
-from pid_thrust.errors import ConfigError, Fault
+from pid_thrust.errors import ConfigError
 from pid_thrust.ros import diagnostics
 from pid_thrust.ros.battery import Battery
 from pid_thrust.ros.messages import seconds, xyz, xyzw
@@ -26,21 +26,19 @@ _HAZARD = (
 
 
 class MavlinkNode(BaseNode):
-    hurried = True
-
     def __init__(self, argv: Sequence[str]) -> None:
         super().__init__("mavlink")
         vehicle = load_vehicle(self, argv)
         if (options := vehicle.mavlink) is None:
             remedy = "add params:=px4, arducopter or ardusub, or that section"
-            raise ConfigError([Fault("mavlink", "the files have no `mavlink` section", remedy)])
+            raise ConfigError.at("mavlink", "the files have no `mavlink` section", remedy)
         try:
             from pid_thrust.bridges.mavlink.bridge import Bridge
             from pid_thrust.ros.telemetry_topics import TelemetryTopics
         except ImportError as error:
             remedy = "pip install pymavlink pyserial"
-            raise ConfigError([Fault("mavlink", f"{error.name} is missing", remedy)]) from None
-        declare_vehicle(self, vehicle)
+            raise ConfigError.at("mavlink", f"{error.name} is missing", remedy) from None
+        declare_vehicle(self, vehicle.values)
         self._bridge = bridge = Bridge(vehicle, options)
         if options.passthrough:
             self.get_logger().warning(_HAZARD)
@@ -58,8 +56,8 @@ class MavlinkNode(BaseNode):
         if options.vision:
             self.listen(PoseStamped, "mocap", self._on_mocap)
         Battery(self, vehicle.battery.voltage, bridge.firmware.set_voltage)
-        self.create_service(SetBool, "engage", self._on_engage)
-        self.create_service(SetBool, "autopilot/arm", self._on_arm)
+        self.switch("engage", self._on_engage)
+        self.switch("autopilot/arm", lambda arm: bridge.arm(time.monotonic(), arm))
         self.every(_POLL, self._poll)
         self.every(0.1, self._report)
 
@@ -109,23 +107,15 @@ class MavlinkNode(BaseNode):
         )
 
     def _on_mocap(self, message: PoseStamped) -> None:
-        stamp = seconds(message.header.stamp) or self.get_clock().now().nanoseconds * 1e-9
+        stamp = seconds(message.header.stamp) or self.ros_seconds()
         pose = xyz(message.pose.position), xyzw(message.pose.orientation)
         self._bridge.see(time.monotonic(), max(stamp, 0.0), *pose)
 
-    def _on_engage(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
-        if request.data:
-            return _reply(response, self._bridge.engage(time.monotonic()))
+    def _on_engage(self, engage: bool) -> Answer:
+        if engage:
+            return self._bridge.engage(time.monotonic())
         self._bridge.release(time.monotonic(), "it was released")
-        return _reply(response, Answer(True, "released"))
-
-    def _on_arm(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
-        return _reply(response, self._bridge.arm(time.monotonic(), request.data))
-
-
-def _reply(response: SetBool.Response, answer: Answer) -> SetBool.Response:
-    response.success, response.message = answer.accepted, answer.reason
-    return response
+        return Answer(True, "released")
 
 
 def main() -> int:

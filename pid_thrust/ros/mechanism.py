@@ -1,15 +1,13 @@
 """What the nodes of the mechanisms share."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Header
 
 from pid_thrust.mechanisms.options import Mechanisms
 from pid_thrust.ros.node import BaseNode
-from pid_thrust.ros.parameters import Declared, documents
-from pid_thrust.vehicle.declaration import parameters_of, values_of
-from pid_thrust.vehicle.sheet import Source
+from pid_thrust.ros.parameters import declare_options
 
 
 class MechanismNode(BaseNode):
@@ -18,14 +16,9 @@ class MechanismNode(BaseNode):
 
     def __init__(self, name: str, argv: Sequence[str]) -> None:
         super().__init__(name)
-        self._sources, self._changes = documents(self, argv), dict[str, Any]()
-        self.options = Mechanisms.load(self._sources, self.get_fully_qualified_name())
-        own = {
-            k: p
-            for k, p in parameters_of(Mechanisms).items()
-            if k.startswith(f"{name}.") or "." not in k
-        }
-        Declared(self, own, values_of(self.options), self._tune)
+        self.options = declare_options(
+            self, argv, Mechanisms, self._adopt, lambda k: k.startswith(f"{name}.") or "." not in k
+        )
         self._heard: float | None = None
         self.restart()
         self.every(0.05, self._on_timer)
@@ -44,14 +37,10 @@ class MechanismNode(BaseNode):
         self._heard = self.now()
 
     def efforts(self, names: Sequence[str], torques: Sequence[float]) -> JointState:
-        message = JointState(name=list(names), effort=list(torques))
-        message.header.stamp = self.get_clock().now().to_msg()
-        return message
+        return JointState(header=Header(stamp=self.stamp()), name=list(names), effort=list(torques))
 
-    def _tune(self, changes: dict[str, Any]) -> None:
-        sources: list[Source] = [*self._sources, self._changes | changes]
-        self.options = Mechanisms.load(sources, self.get_fully_qualified_name())
-        self._changes |= changes
+    def _adopt(self, options: Mechanisms) -> None:
+        self.options = options
         self.configure()
 
     def _on_timer(self) -> None:

@@ -6,11 +6,11 @@ from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Wrench as WrenchMessage
 from nav_msgs.msg import Odometry
 
-from pid_thrust.geometry import Quaternion, Vector, add, cross, subtract
+from pid_thrust.geometry import Quaternion, Triple, Vector
 from pid_thrust.signals import Numbers, State, as_vector
 
 
-def xyz(message: Any) -> Vector:
+def xyz(message: Any) -> Triple:
     return (message.x, message.y, message.z)
 
 
@@ -45,14 +45,14 @@ def fill_odometry(odometry: Odometry, state: State) -> None:
     fill(odometry.twist.twist.angular, state.angular_velocity)
 
 
-def wrench_about(center: Vector, force: Vector, torque: Vector) -> tuple[Vector, Vector]:
+def wrench_about(center: Triple, force: Triple, torque: Triple) -> tuple[Vector, Vector]:
     """A topic's wrench, about the body frame's origin, as force and torque about `center`."""
     force, torque = as_vector("force", force), as_vector("torque", torque)
-    return force, subtract(torque, cross(center, force))
+    return force, torque - Vector(*center).cross(force)
 
 
-def fill_wrench(message: WrenchMessage, center: Vector, wrench: list[float]) -> None:
+def fill_wrench(message: WrenchMessage, center: Triple, wrench: list[float]) -> None:
     """The reverse of `wrench_about`."""
     fx, fy, fz, tx, ty, tz = wrench
     fill(message.force, (fx, fy, fz))
-    fill(message.torque, add((tx, ty, tz), cross(center, (fx, fy, fz))))
+    fill(message.torque, Vector(tx, ty, tz) + Vector(*center).cross((fx, fy, fz)))

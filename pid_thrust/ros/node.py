@@ -1,5 +1,6 @@
 """What all the nodes share: their time, their QoS, and how they start and stop."""
 
+import gc
 import signal
 import sys
 import time
@@ -8,15 +9,19 @@ from math import inf
 from typing import Any
 
 import rclpy
+from builtin_interfaces.msg import Time
 from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
-from rclpy.executors import SingleThreadedExecutor, TimeoutException
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import SetBool
 
 from pid_thrust.errors import ConfigError
+from pid_thrust.ros.worker import Worker
+from pid_thrust.signals import Answer
 
 try:
     from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
@@ -28,13 +33,11 @@ STREAM = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """For inputs that keep coming. It matches reliable and best-effort publishers alike."""
 
 _REPEAT_WARNING_AFTER = 5.0
-_PATIENCE = 0.035
+_TIME_SLICE = 1e-3
+"""In s: how long a worker may keep the interpreter from the control thread. Python's is 5 ms."""
 
 
 class BaseNode(Node):
-    hurried = False
-    """Whether its services and goals may wait a moment, so that its streams need not."""
-
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.patience = 0.5
@@ -42,7 +45,7 @@ class BaseNode(Node):
         self._ros_time, self._advanced_at = 0, time.monotonic()
         self._stalled = False
         self._now = 0.0
-        self.goal_subscriptions: list[Any] = []
+        self._reliable_topics, self._workers = list[str](), list[Worker]()
         self._warned: dict[str, float] = {}
         self.on_dropped: Callable[[str], None] = lambda _: None
 
@@ -58,6 +61,18 @@ class BaseNode(Node):
             self._advanced_at, self._stalled = steady, True
         return self._now
 
+    def ros_seconds(self) -> float:
+        """ROS time, as a stamp gives it."""
+        return float(self.get_clock().now().nanoseconds * 1e-9)
+
+    def stamp(self) -> Time:
+        return self.get_clock().now().to_msg()
+
+    def worker(self) -> Worker:
+        """A new thread, which finishes its jobs before the node ends."""
+        self._workers.append(Worker(self))
+        return self._workers[-1]
+
     def every(self, period: float, callback: Callable[[], None]) -> None:
         """A timer on the steady clock, which fires whatever `/clock` does."""
         self.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
@@ -69,7 +84,12 @@ class BaseNode(Node):
             self.get_logger().warning(text)
 
     def listen(
-        self, kind: type, topic: str, callback: Callable[[Any], None], qos: QoSProfile = STREAM
+        self,
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], None],
+        qos: QoSProfile = STREAM,
+        raw: bool = False,
     ) -> None:
         """Subscribe. A message for which `callback` raises ValueError is dropped with a warning."""
 
@@ -80,16 +100,15 @@ class BaseNode(Node):
                 self.warn_dropped(topic, error)
 
         events = SubscriptionEventCallbacks(use_default_callbacks=False)
-        subscription = self.create_subscription(kind, topic, guarded, qos, event_callbacks=events)
+        heard = self.create_subscription(kind, topic, guarded, qos, event_callbacks=events, raw=raw)
         if qos is not STREAM:
-            if not self.goal_subscriptions:
+            if not self._reliable_topics:
                 self.every(1.0, self._warn_of_best_effort)
-            self.goal_subscriptions.append(subscription)
+            self._reliable_topics.append(heard.topic_name)
 
     def _warn_of_best_effort(self) -> None:
         """rclpy's own watch for this would be polled at every wake-up, and delay each step."""
-        topics = [subscription.topic_name for subscription in self.goal_subscriptions]
-        for topic in filter(self.count_publishers, topics):
+        for topic in filter(self.count_publishers, self._reliable_topics):
             for publisher in self.get_publishers_info_by_topic(topic):
                 if publisher.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT:
                     problem = f"{publisher.node_name} publishes {topic} best-effort"
@@ -107,6 +126,15 @@ class BaseNode(Node):
         events = PublisherEventCallbacks(use_default_callbacks=False)
         return self.create_publisher(kind, topic, RELIABLE, event_callbacks=events)
 
+    def switch(self, name: str, callback: Callable[[bool], Answer]) -> None:
+        """A SetBool service."""
+
+        def serve(request: SetBool.Request, _: SetBool.Response) -> SetBool.Response:
+            answer = callback(request.data)
+            return SetBool.Response(success=answer.accepted, message=answer.reason)
+
+        self.create_service(SetBool, name, serve)
+
     def warn_dropped(self, topic: str, error: ValueError) -> None:
         self.warn(topic, f"dropped a message on {topic}: {error}")
         self.on_dropped(f"{topic}: {error}")
@@ -115,10 +143,12 @@ class BaseNode(Node):
         """Called once, last, while publishing still works."""
 
     def flush(self) -> None:
-        """Give what was just published the time to arrive."""
+        """Give what was just published the time to arrive, and the workers the time to finish."""
         deadline = time.monotonic() + 0.5
         for publisher in self.publishers:
             publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0.001)))
+        for worker in self._workers:
+            worker.shutdown()
 
 
 def run(make_node: Callable[[Sequence[str]], BaseNode]) -> int:
@@ -148,38 +178,14 @@ def run(make_node: Callable[[Sequence[str]], BaseNode]) -> int:
     return 0
 
 
-class _Executor(SingleThreadedExecutor):
-    """Each thing that rclpy waits on delays every wake-up. So services and goals, which can wait
-    a moment, are left out of the wait and looked at between two wake-ups."""
-
-    def __init__(self, node: BaseNode) -> None:
-        super().__init__()
-        self._patient = {*node.services, *node.goal_subscriptions} if node.hurried else set()
-        self._serving, self._served = False, 0.0
-
-    def can_execute(self, entity: Any) -> bool:
-        return (entity in self._patient) == self._serving and super().can_execute(entity)
-
-    def serve_the_patient(self) -> None:
-        if self._patient and time.monotonic() - self._served > _PATIENCE:
-            self._serving = True
-            for _ in self._patient:
-                try:
-                    handler, _, _ = self.wait_for_ready_callbacks(timeout_sec=0.0)
-                except TimeoutException:
-                    break
-                handler()
-                handler.result()
-            self._serving, self._served = False, time.monotonic()
-
-
 def _spin(node: BaseNode, stopping: list[int]) -> None:
-    executor = _Executor(node)
+    executor = SingleThreadedExecutor()
     executor.add_node(node)
+    gc.freeze()  # A full collection over all that start-up made would take several periods.
+    sys.setswitchinterval(_TIME_SLICE)
     try:
         while not stopping:
             executor.spin_once()  # Every node has a timer, so this returns.
-            executor.serve_the_patient()
     finally:
         node.stop()
         node.flush()

@@ -1,6 +1,7 @@
-"""The topics on which one source gives the controller orders."""
+"""The topics on which the controller takes orders."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,6 @@ from sensor_msgs.msg import Joy
 from std_msgs.msg import String
 from trajectory_msgs.msg import MultiDOFJointTrajectory
 
-from pid_thrust.geometry import rotate
 from pid_thrust.orders import Orders
 from pid_thrust.ros.frames import Frames
 from pid_thrust.ros.messages import wrench_about, xyz
@@ -20,51 +20,92 @@ from pid_thrust.ros.sensors import Sensors
 from pid_thrust.signals import Answer, as_quaternion
 from pid_thrust.written import Order
 
-Handler = Callable[[Any], Answer | None]
+Give = Callable[[], Answer | None]
+"""Gives an order that has been read. It is quick, and runs on the control thread."""
+
+
+class OrderQueue:
+    """Standing orders are read on a worker, one at a time, and given in the order they came.
+
+    Of those that wait, each topic keeps its newest. Those in a frame wait for the first odometry.
+    """
+
+    def __init__(self, node: BaseNode, frames: Frames) -> None:
+        self._node, self._frames, self._worker = node, frames, node.worker()
+        self._waiting: dict[str, Callable[[], Give]] = {}
+        self._reading: Callable[[], Give] | None = None
+
+    def put(self, topic: str, read: Callable[[Any], Give], message: Any) -> None:
+        self._waiting.pop(topic, None)
+        self._waiting[topic] = partial(read, message)
+        self.advance()
+
+    def clear(self) -> None:
+        """An order that came before a stop must not take effect after it."""
+        self._waiting, self._reading = {}, None
+
+    def advance(self) -> None:
+        framed = self._frames.world is not None
+        ready = [topic for topic in self._waiting if framed or topic.endswith("target/order")]
+        if ready and self._reading is None:
+            self._reading = read = self._waiting.pop(ready[0])
+            self._worker.run(read, then=partial(self._give, ready[0], read))
+
+    def _give(self, topic: str, read: Callable[[], Give], done: Future[Give]) -> None:
+        if read is self._reading:
+            self._reading = None
+            try:
+                _obey(done.result())
+            except ValueError as error:
+                self._node.warn_dropped(topic, error)
+            self.advance()
 
 
 class OrderTopics:
-    def __init__(
-        self, node: BaseNode, orders: Orders, prefix: str, frames: Frames, sensors: Sensors
-    ) -> None:
-        self._node, self._orders, self._prefix = node, orders, prefix
-        self._frames, self._sensors = frames, sensors
-        self._early: dict[str, Callable[[], None]] = {}
+    """Those of one source. A `_read` method runs on the queue's worker, and changes nothing."""
 
-        self._goal(PoseStamped, "target/pose", self._on_pose)
-        self._goal(PointStamped, "target/face", self._on_face)
-        self._goal(Path, "target/path", self._on_path)
-        self._goal(MultiDOFJointTrajectory, "target/trajectory", self._on_trajectory)
-        node.listen(String, f"{prefix}target/order", self._on_order, RELIABLE)
-        self._stream(Joy, "sticks", self._on_sticks)
-        self._stream(TwistStamped, "target/twist", self._on_twist)
-        self._stream(Twist, "cmd_vel", lambda m: orders.set_twist(xyz(m.linear), xyz(m.angular)))
+    def __init__(
+        self, node: BaseNode, orders: Orders, prefix: str, sensors: Sensors, queue: OrderQueue
+    ) -> None:
+        self._node, self._orders = node, orders
+        self._frames, self._sensors = sensors.frames, sensors
+
+        def standing(kind: type, name: str, read: Callable[[Any], Give], raw: bool = False) -> None:
+            node.listen(kind, prefix + name, partial(queue.put, prefix + name, read), RELIABLE, raw)
+
+        def stream(kind: type, name: str, give: Callable[[Any], Answer | None]) -> None:
+            node.listen(kind, prefix + name, partial(_obey, give))
+
+        standing(PoseStamped, "target/pose", self._read_pose)
+        standing(PointStamped, "target/face", self._read_face)
+        standing(Path, "target/path", self._read_path, raw=True)
+        standing(MultiDOFJointTrajectory, "target/trajectory", self._read_trajectory, raw=True)
+        standing(String, "target/order", lambda m: partial(Order.parse(m.data).give, orders))
+        stream(Joy, "sticks", self._on_sticks)
+        stream(TwistStamped, "target/twist", self._on_twist)
+        stream(Twist, "cmd_vel", lambda m: orders.set_twist(xyz(m.linear), xyz(m.angular)))
         for name in ("", *orders.vehicle.allocation.goals):
             topic = f"target/wrench/{name}".rstrip("/")
-            self._stream(WrenchStamped, topic, partial(self._on_wrench, name))
+            stream(WrenchStamped, topic, partial(self._on_wrench, name))
 
-    def catch_up(self) -> None:
-        """Take the goals that came before odometry had named its frame."""
-        while self._early and self._frames.world is not None:
-            topic = next(iter(self._early))
-            try:
-                self._early.pop(topic)()
-            except ValueError as error:
-                self._node.warn_dropped(topic, error)
+    def _read_pose(self, message: PoseStamped) -> Give:
+        position, orientation = self._frames.pose(message)
+        return partial(self._orders.set_target, position=position, orientation=orientation)
 
-    def _stream(self, kind: type, topic: str, handler: Handler) -> None:
-        self._node.listen(kind, self._prefix + topic, partial(_obey, handler))
+    def _read_face(self, message: PointStamped) -> Give:
+        self._frames.require_world(message.header.frame_id)
+        return partial(self._orders.face, self._frames.conventions.world(xyz(message.point)))
 
-    def _goal(self, kind: type, topic: str, handler: Handler) -> None:
-        def on_message(message: Any) -> None:
-            self._early.pop(self._prefix + topic, None)
-            self._early[self._prefix + topic] = partial(_obey, handler, message)
-            self.catch_up()
+    def _read_path(self, raw: bytes) -> Give:
+        frames, points, orientations = path_of(raw, self._frames.conventions)
+        for frame in frames:
+            self._frames.require_world(frame)
+        return partial(self._orders.give, self._orders.path_order(points, orientations, None))
 
-        self._node.listen(kind, self._prefix + topic, on_message, RELIABLE)
-
-    def _on_order(self, message: String) -> None:
-        Order.parse(message.data).give(self._orders)
+    def _read_trajectory(self, raw: bytes) -> Give:
+        frame, route = trajectory_of(raw, self._frames.conventions, self._node.ros_seconds)
+        self._frames.require_world(frame)
+        return partial(self._orders.give, self._orders.trajectory_order(*route))
 
     def _on_sticks(self, message: Joy) -> Answer | None:
         if message.axes:
@@ -72,39 +113,19 @@ class OrderTopics:
         self._orders.release()
         return None
 
-    def _on_pose(self, message: PoseStamped) -> Answer:
-        position, orientation = self._frames.pose(message)
-        return self._orders.set_target(position=position, orientation=orientation)
-
-    def _on_face(self, message: PointStamped) -> Answer:
-        self._frames.require_world(message.header.frame_id)
-        return self._orders.face(self._frames.conventions.world(xyz(message.point)))
-
-    def _on_path(self, message: Path) -> Answer:
-        for frame in {message.header.frame_id, *(pose.header.frame_id for pose in message.poses)}:
-            self._frames.require_world(frame)
-        return self._orders.follow_path(*path_of(message, self._frames.conventions))
-
-    def _on_trajectory(self, message: MultiDOFJointTrajectory) -> Answer:
-        self._frames.require_world(message.header.frame_id)
-        now = self._node.get_clock().now().nanoseconds * 1e-9
-        return self._orders.track(*trajectory_of(message, self._frames.conventions, now))
-
     def _on_twist(self, message: TwistStamped) -> Answer:
-        twist = message.twist
-        frame, (linear, angular) = self._frames.vectors(
-            message.header.frame_id, twist.linear, twist.angular
-        )
+        named, twist = message.header.frame_id, message.twist
+        frame, (linear, angular) = self._frames.vectors(named, twist.linear, twist.angular)
         return self._orders.set_twist(linear, angular, frame)
 
     def _on_wrench(self, name: str, message: WrenchStamped) -> Answer:
         wrench, center = message.wrench, self._orders.vehicle.body.center_of_mass
         frame, parts = self._frames.vectors(message.header.frame_id, wrench.force, wrench.torque)
         if frame == "world":
-            center = rotate(as_quaternion("orientation", self._sensors.state.orientation), center)
+            center = as_quaternion("orientation", self._sensors.state.orientation) @ center
         return self._orders.set_wrench(*wrench_about(center, *parts), frame, name)
 
 
-def _obey(handler: Handler, message: Any) -> None:
-    if (answer := handler(message)) is not None and not answer.accepted:
+def _obey(give: Callable[..., Answer | None], *arguments: Any) -> None:
+    if (answer := give(*arguments)) is not None and not answer.accepted:
         raise ValueError(answer.reason)

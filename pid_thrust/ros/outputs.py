@@ -6,11 +6,11 @@ from builtin_interfaces.msg import Time
 from sensor_msgs.msg import JointState
 from std_msgs import msg
 
-from pid_thrust.errors import ConfigError, Fault
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.errors import ConfigError
 from pid_thrust.ros.node import BaseNode
 from pid_thrust.signals import Array
-from pid_thrust.vehicle.outputs.ports import Commands, Port, Ports
-from pid_thrust.vehicle.vehicle import Vehicle
+from pid_thrust.vehicle.ports import Commands, Port, Ports
 
 _PLAIN = {
     "float64": msg.Float64,
@@ -41,7 +41,7 @@ class Outputs:
         for publisher, (message, field), values in rows:
             setattr(message, field, values[0] if type(message) is msg.Float64 else values)
             if field != "data":
-                message.header.stamp = stamp = stamp or self._node.get_clock().now().to_msg()
+                message.header.stamp = stamp = stamp or self._node.stamp()
             publisher.publish(message)
 
 
@@ -55,5 +55,5 @@ def _blank(port: Port) -> tuple[Any, str]:
         from actuator_msgs.msg import Actuators
     except ImportError:
         problem = f"{port.topic} is to carry Actuators, and actuator_msgs is not installed"
-        raise ConfigError([Fault("output", problem, "install it, as ros_gz does")]) from None
+        raise ConfigError.at("output", problem, "install it, as ros_gz does") from None
     return Actuators(), _FIELDS.get(port.unit, "normalized")

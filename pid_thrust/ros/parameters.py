@@ -12,14 +12,18 @@ from pathlib import Path
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rcl_interfaces.srv import SetParameters, SetParametersAtomically
+from rclpy.exceptions import ParameterNotDeclaredException
 from rclpy.node import Node
 from rclpy.parameter import Parameter as RosParameter
 
-from pid_thrust.errors import ConfigError, Fault
-from pid_thrust.vehicle.declaration import Parameter
-from pid_thrust.vehicle.document import Document, document_of, read_document
-from pid_thrust.vehicle.shipped import locate, locate_overlay
-from pid_thrust.vehicle.vehicle import Vehicle, parameters
+from pid_thrust.config.declaration import Parameter, parameters_of, values_of
+from pid_thrust.config.document import Document, document_of, read_document
+from pid_thrust.config.node_options import Options
+from pid_thrust.config.rules import NAMES_KEY
+from pid_thrust.config.shipped import locate, locate_overlay
+from pid_thrust.config.vehicle import Vehicle, parameters
+from pid_thrust.errors import ConfigError
 
 _FILES = {
     "vehicle": "The vehicle file, or a shipped vehicle's name.",
@@ -59,7 +63,7 @@ def load_vehicle(node: Node, argv: Sequence[str]) -> Vehicle:
     sources = documents(node, argv)
     if not any("body." in key or "thrusters." in key for s in sources for key in s.entries):
         remedy = "pass --ros-args -p vehicle:=FILE, or --params-file FILE"
-        raise ConfigError([Fault(node.get_name(), "body and thrusters are missing", remedy)])
+        raise ConfigError.at(node.get_name(), "body and thrusters are missing", remedy)
     vehicle = Vehicle.load(*sources, node=node.get_fully_qualified_name())
     for note in vehicle.notes:
         if "--params-file would refuse" not in note:
@@ -69,58 +73,106 @@ def load_vehicle(node: Node, argv: Sequence[str]) -> Vehicle:
 
 def declare_vehicle(
     node: Node,
-    vehicle: Vehicle,
-    derived: Mapping[str, Any] | None = None,
+    values: Callable[[], Mapping[str, Any]],
     on_change: Callable[[dict[str, Any]], None] | None = None,
     only: Callable[[str], bool] = lambda _: True,
 ) -> "Declared":
     """`only` says which of the live keys this node can take."""
-    values = vehicle.values() | dict(derived or {})
+    present = values()
     declared = {
-        key: replace(parameter, live=parameter.live and only(key))
-        for key, parameter in parameters(vehicle.thruster_names).items()
-        if key in values
+        key: replace(parameter, live=parameter.live and bool(on_change) and only(key))
+        for key, parameter in parameters(present[NAMES_KEY]).items()
+        if key in present
     }
     return Declared(node, declared, values, on_change)
 
 
+def declare_options(
+    node: Node,
+    argv: Sequence[str],
+    record: type[Options],
+    adopt: Callable[[Options], None],
+    only: Callable[[str], bool] = lambda _: True,
+) -> Options:
+    """Returns the record, and gives `adopt` each changed one. `only` picks the keys to show."""
+    sources, name = documents(node, argv), node.get_fully_qualified_name()
+    options, changes = record.load(sources, name), dict[str, Any]()
+
+    def tune(new: dict[str, Any]) -> None:
+        nonlocal options
+        adopt(options := record.load([*sources, changes | new], name))
+        changes.update(new)
+
+    declared = {key: parameter for key, parameter in parameters_of(record).items() if only(key)}
+    Declared(node, declared, lambda: values_of(options), tune)
+    return options
+
+
 class Declared:
-    """Shows the values in use as ROS parameters. `on_change` refuses by raising ConfigError."""
+    """Shows the `values` in use as ROS parameters. `on_change` refuses by raising ConfigError."""
 
     def __init__(
         self,
         node: Node,
         declared: Mapping[str, Parameter],
-        values: Mapping[str, Any],
+        values: Callable[[], Mapping[str, Any]],
         on_change: Callable[[dict[str, Any]], None] | None,
     ) -> None:
-        self._node, self._declared, self._on_change = node, declared, on_change
-        self._ours = False
-        if values.get("use_sim_time"):
+        self._node, self._values, self._on_change = node, values, on_change
+        self._live = {key: p.description for key, p in declared.items() if p.live}
+        self._ours, present = False, values()
+        if present.get("use_sim_time"):
             node.set_parameters([RosParameter("use_sim_time", value=True)])
         for name, text in _FILES.items():
-            self._declare(name, node.get_parameter_or(name).value or "", text, live=False)
+            self._declare(name, node.get_parameter_or(name).value or "", text)
         for key, parameter in declared.items():
             if key != "use_sim_time":
-                live = parameter.live and on_change is not None
-                self._declare(key, values[key], parameter.description, live)
+                self._declare(key, present[key], parameter.description)
         node.add_on_set_parameters_callback(self._validate)
+        # rclpy's own would set a batch one by one, and forget the name of a key that is cleared.
+        setters = {SetParameters: self._on_set, SetParametersAtomically: self._on_set_atomically}
+        self.services = [s for s in node.services if "parameter" in s.srv_name.rpartition("/")[2]]
+        for service in self.services:
+            service.callback = setters.get(service.srv_type, service.callback)
 
-    def show(self, values: Mapping[str, Any]) -> None:
-        """Bring up to date the live values that followed from another, or from an event."""
-        self._ours = True
-        for key, parameter in self._declared.items():
-            if parameter.live and _plain(values[key]) != _value(self._node.get_parameter_or(key)):
-                self._declare(key, values[key], parameter.description, live=True)
+    def refresh(self) -> None:
+        """Update the live values that were cleared, or that follow from another or an event."""
+        self._ours, node, values = True, self._node, self._values()
+        for key, description in self._live.items():
+            cleared = not node.has_parameter(key)
+            if cleared or _plain(values[key]) != _value(node.get_parameter(key)):
+                self._declare(key, values[key], description)
         self._ours = False
 
-    def _declare(self, name: str, value: Any, description: str, live: bool) -> None:
+    def _on_set(self, request: Any, response: Any) -> Any:
+        """The live keys are one change. Only if that is refused does each get its own answer."""
+        live = [message for message in request.parameters if message.name in self._live]
+        whole = self._set(live) if len(live) > 1 else SetParametersResult(successful=False)
+        for message in request.parameters:
+            done = whole.successful and message.name in self._live
+            response.results.append(whole if done else self._set([message]))
+        return response
+
+    def _on_set_atomically(self, request: Any, response: Any) -> Any:
+        response.result = self._set(request.parameters)
+        return response
+
+    def _set(self, messages: Sequence[Any]) -> SetParametersResult:
+        changes = [RosParameter.from_parameter_msg(message) for message in messages]
+        try:
+            result = self._node.set_parameters_atomically(changes)
+        except ParameterNotDeclaredException as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        if result.successful:
+            self.refresh()
+        return result
+
+    def _declare(self, name: str, value: Any, description: str) -> None:
         if self._node.has_parameter(name):
             self._node.undeclare_parameter(name)
         # Dynamic typing lets `1` stand for a real.
-        descriptor = ParameterDescriptor(
-            description=description, read_only=not live, dynamic_typing=True
-        )
+        descriptor = ParameterDescriptor(description=description, dynamic_typing=True)
+        descriptor.read_only = name not in self._live
         self._node.declare_parameter(name, _plain(value), descriptor, ignore_override=True)
 
     def _validate(self, changed: list[RosParameter]) -> SetParametersResult:

@@ -3,32 +3,26 @@
 import sys
 from collections.abc import Sequence
 from math import inf
-from typing import Any
 
 from std_msgs.msg import Float64, String
-from std_srvs.srv import SetBool
 
+from pid_thrust.config.single_loop import SingleLoop
 from pid_thrust.control.loops import SIGNALS
 from pid_thrust.control.pid import PID, AnglePID
 from pid_thrust.control.relay import Relay
 from pid_thrust.geometry import clamp, wrap
 from pid_thrust.ros.node import RELIABLE, BaseNode, run
-from pid_thrust.ros.parameters import Declared, documents
-from pid_thrust.signals import as_number
-from pid_thrust.vehicle.declaration import parameters_of, values_of
-from pid_thrust.vehicle.sheet import Source
-from pid_thrust.vehicle.single_loop import SingleLoop
+from pid_thrust.ros.parameters import declare_options
+from pid_thrust.signals import Answer, as_number
 
 
 class PidNode(BaseNode):
     def __init__(self, argv: Sequence[str]) -> None:
         super().__init__("pid")
-        self._sources, self._changes = documents(self, argv), dict[str, Any]()
-        self._loop = SingleLoop.load(self._sources, self.get_fully_qualified_name())
-        self._pid = AnglePID() if self._loop.angle else PID()
-        self._tune({})
-        Declared(self, parameters_of(SingleLoop), values_of(self._loop), self._tune)
-        if not (self._loop.kp or self._loop.ki or self._loop.kd):
+        loop = declare_options(self, argv, SingleLoop, self._adopt)
+        self._pid = AnglePID() if loop.angle else PID()
+        self._adopt(loop)
+        if not (loop.kp or loop.ki or loop.kd):
             self.get_logger().warning("kp, ki and kd are all 0; set them, or nothing is controlled")
         self._target: float | None = None
         self._heard: float | None = None
@@ -39,17 +33,14 @@ class PidNode(BaseNode):
         self._relay: Relay | None = None
         self._proposal = self.output(String, "autotune/proposal")
         self._terms = {name: self.output(Float64, f"terms/{name}") for name in SIGNALS[2:]}
-        self.create_service(SetBool, "autotune", self._on_autotune)
+        self.switch("autotune", self._on_autotune)
         self.every(0.05, self._on_timer)
 
     def stop(self) -> None:
         self._output.publish(Float64(data=0.0))
 
-    def _tune(self, changes: dict[str, Any]) -> None:
-        sources: list[Source] = [*self._sources, self._changes | changes]
-        self._loop = loop = SingleLoop.load(sources, self.get_fully_qualified_name())
-        self._changes |= changes
-        self.patience = loop.timeout
+    def _adopt(self, loop: SingleLoop) -> None:
+        self._loop, self.patience = loop, loop.timeout
         self._pid.configure(
             kp=loop.kp,
             ki=loop.ki,
@@ -82,17 +73,14 @@ class PidNode(BaseNode):
             if publisher.get_subscription_count():
                 publisher.publish(Float64(data=getattr(self._pid.terms, name)))
 
-    def _on_autotune(
-        self, request: SetBool.Request, response: SetBool.Response
-    ) -> SetBool.Response:
+    def _on_autotune(self, start: bool) -> Answer:
         loop, self._relay = self._loop, None
-        if request.data and (loop.relay_amplitude is None or self._heard is None):
-            response.message = "it needs relay_amplitude, a target and a measurement"
-            return response
-        if request.data and loop.relay_amplitude:
-            self._relay = Relay(self._pid.output, loop.relay_amplitude, loop.relay_hysteresis)
-        response.success, response.message = True, "started" if request.data else "stopped"
-        return response
+        if not start:
+            return Answer(True, "stopped")
+        if loop.relay_amplitude is None or self._heard is None:
+            return Answer(False, "it needs relay_amplitude, a target and a measurement")
+        self._relay = Relay(self._pid.output, loop.relay_amplitude, loop.relay_hysteresis)
+        return Answer(True, "started")
 
     def _experiment(self, relay: Relay, dt: float, error: float) -> float:
         """The gains that it finds are only proposed."""

@@ -23,7 +23,7 @@ class PlantNode(BaseNode):
         vehicle = load_vehicle(self, argv)
         if vehicle.plant.floor is None and Dynamics(vehicle.body, vehicle.environment).flies:
             vehicle = vehicle.overlaid({"plant.floor": vehicle.plant.position[2]})
-        declare_vehicle(self, vehicle)
+        declare_vehicle(self, vehicle.values)
         self._plant = Plant(vehicle)
         self._idle = [0.0] * len(vehicle.thrusters)
         self._period, self._timeout = 1 / vehicle.odometry.rate, vehicle.commands.timeout

@@ -4,13 +4,13 @@ from builtin_interfaces.msg import Time
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import FluidPressure, Imu
 
-from pid_thrust.geometry import UP, ZERO, add_scaled, apply, apply_transposed, scale, subtract
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.estimation.conventions import Conventions
+from pid_thrust.geometry import UP, ZERO
 from pid_thrust.ros.frames import namespaced
 from pid_thrust.ros.messages import fill, fill_odometry
 from pid_thrust.ros.node import BaseNode
-from pid_thrust.sensing.conventions import Conventions
 from pid_thrust.signals import Motion, State
-from pid_thrust.vehicle.vehicle import Vehicle
 
 
 class PlantSensors:
@@ -40,21 +40,15 @@ class PlantSensors:
 
     def _publish_inertial(self, stamp: Time, dt: float, motion: Motion) -> None:
         environment, conventions = self._vehicle.environment, self._conventions
-        before, self._velocity = (
-            self._velocity,
-            apply(motion.rotation_world_body, motion.velocity_body),
-        )
-        felt = add_scaled(scale(subtract(self._velocity, before), 1 / dt), UP, environment.gravity)
+        before, self._velocity = self._velocity, motion.velocity_world
+        felt = (self._velocity - before) / dt + UP * environment.gravity
         imu, pressure = Imu(), FluidPressure()
         for message in (imu, pressure):
             message.header.stamp, message.header.frame_id = stamp, self._odometry.child_frame_id
         fill(imu.orientation, conventions.attitude(motion.orientation))
         fill(imu.angular_velocity, conventions.body(motion.rate_body))
-        fill(
-            imu.linear_acceleration,
-            conventions.body(apply_transposed(motion.rotation_world_body, felt)),
-        )
-        weight = environment.fluid_density * environment.gravity * motion.position[2]
+        fill(imu.linear_acceleration, conventions.body(motion.orientation.inverse() @ felt))
+        weight = environment.fluid_density * environment.gravity * motion.position.z
         pressure.fluid_pressure = self._vehicle.odometry.surface_pressure - weight
         self._pressure.publish(pressure)
         self._imu.publish(imu)

@@ -1,134 +1,119 @@
 """The files that the controller writes: logs, saved gains, and what autotune proposes."""
 
 import csv
+import io
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import count
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from std_srvs.srv import Trigger
 
-from pid_thrust.autopilot import Autopilot, Command
-from pid_thrust.modes.helm import DISARMED
+from pid_thrust.autopilot import Autopilot
+from pid_thrust.records import DISARMED
 from pid_thrust.ros.node import BaseNode
-from pid_thrust.signals import STATE_COLUMNS, State
+from pid_thrust.signals import STATE_COLUMNS, Array, Command, State
 from pid_thrust.tuning.rewrite import parameter_file
 
 _OF_THIS_RUN = ("use_sim_time", "plant.publish_clock", "tuning.record", "guidance.cautious")
 
 
 class Records:
-    """Each gets a new file in `tuning.folder`. One that cannot be written never stops control."""
+    """Each is a new file in `tuning.folder`, written by a worker so that no disk stops control."""
 
     def __init__(self, node: BaseNode, pilot: Autopilot) -> None:
-        self._node, self._pilot = node, pilot
-        names = pilot.vehicle.thruster_names
-        self._header = [*STATE_COLUMNS, *names, *(f"{name}.angle" for name in names)]
+        self._node, self._pilot, self._worker = node, pilot, node.worker()
         self._rows: list[list[float]] = []
-        self._log: TextIO | None = None
+        self._flight: Path | None = None
         self._tuner: tuple[subprocess.Popen[bytes], Path] | None = None
-        node.create_service(Trigger, "save_gains", self._on_save)
+        self._worker.serve(node.create_service(Trigger, "save_gains", self._on_save))
 
     def stepped(self, state: State, command: Command) -> None:
         if self._pilot.vehicle.tuning.record and self._pilot.mode != DISARMED:
+            pose = (*state.position, *state.orientation)
             twist = (*state.linear_velocity, *state.angular_velocity)
             each = command.forces.tolist() + command.angles.tolist()
-            self._rows.append(
-                [self._node.now(), *state.position, *state.orientation, *twist, *each]
-            )
+            self._rows.append([self._node.now(), *pose, *twist, *each])
 
     def attend(self) -> None:
         rows, self._rows = self._rows, []
-        try:
-            if rows:
-                self._log = self._log or self._new_log("flight")
-                csv.writer(self._log).writerows(rows)
-                self._log.flush()
-            if (excited := self._pilot.take_autotune_log()) is not None:
-                self._propose(excited.tolist())
-        except OSError as error:
-            self._node.warn("records", f"could not write in tuning.folder: {error}", every=60.0)
+        if rows:
+            self._worker.run(self._try, self._log_flight, rows)
+        if (excited := self._pilot.take_autotune_log()) is not None:
+            self._worker.run(self._try, self._propose, excited)
         if self._tuner and (status := self._tuner[0].poll()) is not None:
             proposal, self._tuner = self._tuner[1], None
             said = f"see {proposal.with_suffix('.txt')}"
-            outcome = (
-                f"failed; {said}" if status else f"proposes {proposal}; {said}, and restart with it"
-            )
-            self._node.get_logger().info(f"autotune {outcome}")
+            proposes = f"proposes {proposal}; {said}, and restart with it"
+            self._node.get_logger().info(f"autotune {f'failed; {said}' if status else proposes}")
 
-    def close(self) -> None:
-        self.attend()
-        if self._log:
-            self._log.close()
+    def _try(self, write: Callable[[Any], None], rows: Any) -> None:
+        try:
+            write(rows)
+        except OSError as error:
+            self._node.warn("records", f"could not write in tuning.folder: {error}", every=60.0)
 
     def _new(self, what: str, ending: str) -> Path:
         folder = Path(self._pilot.vehicle.tuning.folder).expanduser()
         folder.mkdir(parents=True, exist_ok=True)
-        stem = "_".join(
-            filter(
-                None, [*self._node.get_namespace().split("/"), what, time.strftime("%Y%m%d_%H%M%S")]
-            )
-        )
+        words = [*self._node.get_namespace().split("/"), what, time.strftime("%Y%m%d_%H%M%S")]
+        stem = "_".join(filter(None, words))
         paths = (folder / f"{stem}{f'_{i}' if i else ''}{ending}" for i in count())
         return next(path for path in paths if not path.exists())
 
-    def _new_log(self, what: str) -> TextIO:
-        file = self._new(what, ".csv").open("x", newline="")
-        csv.writer(file).writerow(self._header)
-        self._node.get_logger().info(f"writing {file.name}")
-        return file
+    def _new_log(self, what: str) -> Path:
+        (path := self._new(what, ".csv")).touch(exist_ok=False)
+        names = self._pilot.vehicle.thruster_names
+        _append(path, [[*STATE_COLUMNS, *names, *(f"{name}.angle" for name in names)]])
+        self._node.get_logger().info(f"writing {path}")
+        return path
 
-    def _propose(self, rows: Iterable[list[float]]) -> None:
+    def _log_flight(self, rows: list[list[float]]) -> None:
+        self._flight = self._flight or self._new_log("flight")
+        _append(self._flight, rows)
+
+    def _propose(self, rows: Array) -> None:
         """The fit runs in a process of its own, behind the control loop."""
-        with self._new_log("autotune") as log:
-            csv.writer(log).writerows(rows)
-        vehicle, path = self._pilot.vehicle, Path(log.name)
-        values, proposal, flown = (
-            vehicle.values(),
-            path.with_suffix(".yaml"),
-            path.with_suffix(".flown.yaml"),
-        )
+        log, vehicle = self._new_log("autotune"), self._pilot.vehicle
+        _append(log, (row.tolist() for row in rows))
         file = vehicle.given["body.mass"].source
-        own = {
-            k: values[k]
-            for k, entry in vehicle.given.items()
-            if entry.source != file and k not in _OF_THIS_RUN
-        }
-        flown.write_text(parameter_file({k: v for k, v in own.items() if v is not None}), "utf-8")
+        own = self._lasting(key for key, entry in vehicle.given.items() if entry.source != file)
+        proposal, flown = log.with_suffix(".yaml"), log.with_suffix(".flown.yaml")
+        flown.write_text(parameter_file(own), "utf-8")
         files = [file, "--params", str(flown)] if Path(file).is_file() else [str(flown)]
-        words = [
-            "nice",
-            sys.executable,
-            "-m",
-            "pid_thrust",
-            "tune",
-            *files,
-            "--log",
-            str(path),
-            "-o",
-            str(proposal),
-        ]
-        with path.with_suffix(".txt").open("w") as said:
-            self._tuner = subprocess.Popen(words, stdout=said, stderr=said), proposal
+        tune = ["nice", sys.executable, "-m", "pid_thrust", "tune", *files]
+        with log.with_suffix(".txt").open("w") as said:
+            command = [*tune, "--log", str(log), "-o", str(proposal)]
+            self._tuner = subprocess.Popen(command, stdout=said, stderr=said), proposal
+
+    def _lasting(self, keys: Iterable[str]) -> dict[str, Any]:
+        """The values worth keeping for another run. A file cannot say that a key was cleared."""
+        values = self._pilot.vehicle.values()
+        return {k: values[k] for k in keys if k not in _OF_THIS_RUN and values[k] is not None}
 
     def _on_save(self, _: Any, response: Trigger.Response) -> Trigger.Response:
-        values, changed = self._pilot.vehicle.values(), self._pilot.changes
-        given = [key for key in self._pilot.vehicle.given if key.startswith("gains.")]
-        saved = {
-            key: values[key]
-            for key in (*given, *changed)
-            if key not in _OF_THIS_RUN and not key.endswith(".health")
-        }
+        gains = [key for key in self._pilot.vehicle.given if key.startswith("gains.")]
+        changed = [key for key in self._pilot.changes if not key.endswith(".health")]
+        if not (saved := self._lasting(gains + changed)):
+            return Trigger.Response(message="nothing has been changed")
         try:
-            if saved:
-                (path := self._new("gains", ".yaml")).write_text(parameter_file(saved), "utf-8")
-            response.success, response.message = (
-                bool(saved),
-                str(path) if saved else "nothing has been changed",
-            )
+            (path := self._new("gains", ".yaml")).write_text(parameter_file(saved), "utf-8")
         except OSError as error:
-            response.message = f"could not write in tuning.folder: {error}"
-        return response
+            return Trigger.Response(message=f"could not write in tuning.folder: {error}")
+        return Trigger.Response(success=True, message=str(path))
+
+
+def _append(path: Path, rows: Iterable[Iterable[Any]]) -> None:
+    """Format row by row, and write once, so that the control thread keeps getting its turn.
+
+    One `writerows` would hold the interpreter to the end. Many short writes starve the control
+    thread as well, because each restarts its wait for the interpreter.
+    """
+    writer = csv.writer(text := io.StringIO())
+    for row in rows:
+        writer.writerow(row)
+    with path.open("a", newline="") as file:
+        file.write(text.getvalue())

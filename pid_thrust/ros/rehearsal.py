@@ -19,11 +19,11 @@ from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import SetBool
 
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.ros.isolation import isolate, node_command, stop_all
 from pid_thrust.ros.messages import fill, seconds, state_of
 from pid_thrust.ros.node import RELIABLE, STREAM
 from pid_thrust.sim.flight import Flight, Recorder, Script
-from pid_thrust.vehicle.vehicle import Vehicle
 
 _PATIENCE = 60.0
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from math import inf
 
 from nav_msgs.msg import Odometry
@@ -10,13 +9,13 @@ from sensor_msgs.msg import FluidPressure, Imu
 from std_msgs.msg import Header
 
 from pid_thrust.autopilot import Autopilot
+from pid_thrust.estimation.certainty import Certainty
+from pid_thrust.estimation.depth import DepthFilter
 from pid_thrust.geometry import ZERO, rotate
-from pid_thrust.modes.cadence import Cadence
+from pid_thrust.monitors.cadence import Cadence
 from pid_thrust.ros.frames import Frames
 from pid_thrust.ros.messages import seconds, xyz, xyzw
 from pid_thrust.ros.node import BaseNode
-from pid_thrust.sensing.certainty import Certainty
-from pid_thrust.sensing.depth import DepthFilter
 from pid_thrust.signals import State, as_number, as_quaternion, as_vector
 
 
@@ -24,7 +23,7 @@ class Sensors:
     def __init__(
         self, node: BaseNode, pilot: Autopilot, frames: Frames, step: Callable[[State], None]
     ) -> None:
-        self._node, self._pilot, self._frames, self._step = node, pilot, frames, step
+        self._node, self._pilot, self.frames, self._step = node, pilot, frames, step
         options = pilot.vehicle.odometry
         self.cadence, self.heard = Cadence(options), -inf
         self.state = State()
@@ -49,25 +48,20 @@ class Sensors:
             self._velocity.known(twist.covariance[:15:7].tolist(), options.max_velocity_deviation),
         )
         names = message.header.frame_id, message.child_frame_id
-        self._take(message.header, names, self._frames.conventions.read(state))
+        self._take(message.header, names, self.frames.conventions.read(state))
 
     def _on_imu(self, message: Imu) -> None:
         if message.orientation_covariance[0] < 0.0:
             raise ValueError("it has no orientation; run it through a filter such as Madgwick's")
-        conventions, gravity = self._frames.conventions, self._pilot.vehicle.environment.gravity
+        conventions, gravity = self.frames.conventions, self._pilot.vehicle.environment.gravity
         attitude = conventions.attitude(as_quaternion("orientation", xyzw(message.orientation)))
         felt = conventions.body(as_vector("linear_acceleration", xyz(message.linear_acceleration)))
         has_accelerometer = any(felt) and not message.linear_acceleration_covariance[0] < 0.0
-        upward = rotate(attitude, felt)[2] - gravity if has_accelerometer else None
+        upward = rotate(attitude, felt).z - gravity if has_accelerometer else None
         height = self._depth.predict(self._node.now(), upward)
-        state = State(
-            (0.0, 0.0, height or 0.0),
-            attitude,
-            ZERO,
-            conventions.body(xyz(message.angular_velocity)),
-        )
+        rate = conventions.body(xyz(message.angular_velocity))
         known = (False, False, height is not None)
-        state = replace(state, position_known=known, velocity_known=(False,) * 3)
+        state = State((0.0, 0.0, height or 0.0), attitude, ZERO, rate, known, (False,) * 3)
         self._take(message.header, ("odom", ""), state)
 
     def _on_pressure(self, message: FluidPressure) -> None:
@@ -89,19 +83,15 @@ class Sensors:
             if not (before and self._far_behind):
                 raise ValueError("its stamp is no later than the last one's")
             pilot.restart_clock()
-        if self._frames.differ(*names):
+        if self.frames.differ(*names):
             if time.monotonic() - self.heard < node.patience:
-                raise ValueError(f"it is in the frame {names[0]!r}, after {self._frames.world!r}")
+                raise ValueError(f"it is in the frame {names[0]!r}, after {self.frames.world!r}")
             pilot.forget_goal()
         self._step(state)
         if pilot.dropped:
             raise ValueError(pilot.dropped)
-        self._stamp, self._far_behind, self.heard, self.state = (
-            stamp,
-            False,
-            time.monotonic(),
-            state,
-        )
-        self._frames.learn(*names)
-        age = node.get_clock().now().nanoseconds * 1e-9 - stamp if stamp else None
+        self._stamp, self._far_behind = stamp, False
+        self.heard, self.state = time.monotonic(), state
+        self.frames.learn(*names)
+        age = node.ros_seconds() - stamp if stamp else None
         self.cadence.heard(node.now(), age)

@@ -6,12 +6,13 @@ from math import inf
 import numpy as np
 from std_msgs.msg import Bool, Float64, String
 
-from pid_thrust.autopilot import Autopilot, Command
-from pid_thrust.modes.helm import DISARMED, FAILSAFE
+from pid_thrust.autopilot import Autopilot
+from pid_thrust.records import DISARMED, FAILSAFE
 from pid_thrust.ros import diagnostics
 from pid_thrust.ros.battery import Battery
 from pid_thrust.ros.node import BaseNode
 from pid_thrust.ros.sensors import Sensors
+from pid_thrust.signals import Command
 
 
 class Status:
@@ -20,11 +21,8 @@ class Status:
     ) -> None:
         self._node, self._pilot, self._sensors, self._battery = node, pilot, sensors, battery
         self._diagnostics = diagnostics.Diagnostics(node)
-        self._progress, self._arrived = (
-            node.output(Float64, "progress"),
-            node.output(Bool, "arrived"),
-        )
-        self._armed = node.output(Bool, "armed")
+        self._progress = node.output(Float64, "progress")
+        self._arrived, self._armed = node.output(Bool, "arrived"), node.output(Bool, "armed")
         refused = node.output(String, "refused")
         node.on_dropped = lambda reason: refused.publish(String(data=reason))
         self._summary = ""

@@ -28,7 +28,7 @@ class TelemetryTopics:
     def publish(self, readings: Sequence[Reading]) -> None:
         """The newest of each kind."""
         for reading in {type(reading): reading for reading in readings}.values():
-            header = Header(stamp=self._node.get_clock().now().to_msg(), frame_id=self._body)
+            header = Header(stamp=self._node.stamp(), frame_id=self._body)
             if isinstance(reading, State):
                 self._publish_state(header, reading)
             elif isinstance(reading, Charge):

@@ -12,13 +12,11 @@ from sensor_msgs.msg import Joy
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
-from pid_thrust.errors import ConfigError, Fault
+from pid_thrust.errors import ConfigError
 from pid_thrust.piloting.inputs import KEYS, Gamepad, Intent, Keyboard
 from pid_thrust.piloting.options import TeleopOptions
 from pid_thrust.ros.node import BaseNode, run
-from pid_thrust.ros.parameters import Declared, documents
-from pid_thrust.vehicle.declaration import parameters_of, values_of
-from pid_thrust.vehicle.sheet import Source
+from pid_thrust.ros.parameters import declare_options
 
 
 class _Link:
@@ -61,10 +59,7 @@ class TeleopNode(BaseNode):
 
     def __init__(self, argv: Sequence[str]) -> None:
         super().__init__("teleop")
-        self._sources, self._changes = documents(self, argv), dict[str, Any]()
-        self._tune({})
-        options = self._options
-        Declared(self, parameters_of(TeleopOptions), values_of(options), self._tune)
+        self._options = options = declare_options(self, argv, TeleopOptions, self._adopt)
         self._links = [_Link(self, name, options.source) for name in options.vehicles or [""]]
         self._choices = [[link] for link in self._links] + [self._links] * (len(self._links) > 1)
         self._centred = True
@@ -84,15 +79,13 @@ class TeleopNode(BaseNode):
 
             termios.tcsetattr(0, termios.TCSAFLUSH, self._terminal)
 
-    def _tune(self, changes: dict[str, Any]) -> None:
-        sources: list[Source] = [*self._sources, self._changes | changes]
-        self._options = TeleopOptions.load(sources, self.get_fully_qualified_name())
-        self._changes |= changes
+    def _adopt(self, options: TeleopOptions) -> None:
+        self._options = options
 
     def _take_terminal(self) -> None:
         if not os.isatty(0) or os.name == "nt":
             remedy = "start it with `ros2 run`, in a terminal of its own"
-            raise ConfigError([Fault("keyboard", "there is no POSIX terminal to read", remedy)])
+            raise ConfigError.at("keyboard", "there is no POSIX terminal to read", remedy)
         import termios
         import tty
 

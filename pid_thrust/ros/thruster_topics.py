@@ -9,15 +9,15 @@ from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Float64MultiArray
 
-from pid_thrust.geometry import FORWARD, about, compose, swing
+from pid_thrust.config.hardware import Thruster
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.geometry import FORWARD, about, swing
 from pid_thrust.ros.frames import Frames, namespaced
 from pid_thrust.ros.messages import fill, fill_wrench
 from pid_thrust.ros.node import BaseNode
 from pid_thrust.ros.outputs import Outputs
 from pid_thrust.signals import Array
-from pid_thrust.vehicle.hardware import Thruster
-from pid_thrust.vehicle.outputs.ports import Commands
-from pid_thrust.vehicle.vehicle import Vehicle
+from pid_thrust.vehicle.ports import Commands
 
 try:
     from tf2_msgs.msg import TFMessage
@@ -64,7 +64,7 @@ class ThrusterTopics:
         if self._commands is not None:
             self._send(self._commands, self._commands_for(forces, None))
         self._last_angles = angles
-        stamp = self._node.get_clock().now().to_msg()
+        stamp = self._node.stamp()
         for (publisher, message), force, thruster in zip(
             self._each, forces.tolist(), self._vehicle.thrusters, strict=True
         ):
@@ -111,7 +111,7 @@ def transform_of(
     """The thruster's own frame, whose x axis is along its force."""
     rotation = swing(FORWARD, thruster.direction)
     if thruster.steering is not None:
-        rotation = compose(about(thruster.steering.axis, angle), rotation)
+        rotation = about(thruster.steering.axis, angle) * rotation
     message = TransformStamped(child_frame_id=child)
     message.header.stamp, message.header.frame_id = stamp, parent
     fill(message.transform.translation, thruster.position)

@@ -1,19 +1,20 @@
 """The loops' signals for PlotJuggler and rqt, and markers for RViz. Unheard, they are not made."""
 
 import time
+from collections.abc import Sequence
 
 import numpy as np
 from geometry_msgs.msg import Point, Vector3Stamped
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from pid_thrust.autopilot import Autopilot, Command
+from pid_thrust.autopilot import Autopilot
 from pid_thrust.control.loops import LOOPS, SIGNALS
-from pid_thrust.geometry import Vector, add, add_scaled, rotate
+from pid_thrust.geometry import Triple, Vector
 from pid_thrust.ros.frames import Frames
 from pid_thrust.ros.messages import fill
 from pid_thrust.ros.node import BaseNode
-from pid_thrust.signals import State, as_quaternion
+from pid_thrust.signals import Command, State, as_quaternion
 from pid_thrust.vehicle.layout import steered
 
 _COLOURS = {
@@ -34,6 +35,7 @@ class Views:
         ]
         self._heard, self._looked = self._signals[:0], 0.0
         self._markers = node.output(MarkerArray, "markers")
+        self._worker = node.worker()
         self._last: tuple[State, Command] | None = None
         self._size = max(0.1, *(float(np.linalg.norm(t.position)) for t in pilot.vehicle.thrusters))
 
@@ -41,7 +43,7 @@ class Views:
         self._last = state, command
         if self._heard:
             loops, message = self._pilot.loops, Vector3Stamped()
-            message.header.stamp = self._node.get_clock().now().to_msg()
+            message.header.stamp = self._node.stamp()
             for i, j, publisher in self._heard:
                 fill(message.vector, loops[i][j])
                 publisher.publish(message)
@@ -51,31 +53,30 @@ class Views:
             self._looked = time.monotonic()
             self._heard = [row for row in self._signals if row[2].get_subscription_count()]
             if self._last and self._frames.world and self._markers.get_subscription_count():
-                self._markers.publish(MarkerArray(markers=self._draw(*self._last)))
+                self._worker.run_latest(self._draw, *self._last)
 
-    def _draw(self, state: State, command: Command) -> list[Marker]:
+    def _draw(self, state: State, command: Command) -> None:
         """All in the world frame, so that RViz needs no transforms."""
-        attitude, (x, y, z) = (
-            as_quaternion("orientation", state.orientation),
-            np.nan_to_num(state.position),
-        )
+        attitude = as_quaternion("orientation", state.orientation)
+        position = Vector(*np.nan_to_num(state.position))
         hubs, arrows = [], []
         for thruster, force, angle in zip(
             self._pilot.vehicle.thrusters, command.forces, command.angles, strict=True
         ):
-            hubs.append(hub := add((x, y, z), rotate(attitude, thruster.position)))
-            way = rotate(attitude, steered(thruster, angle))
-            arrows += [hub, add_scaled(hub, way, 2 * self._size * force / thruster.strength)]
+            hubs.append(hub := position + attitude @ thruster.position)
+            way = attitude @ steered(thruster, angle)
+            arrows += [hub, hub + way * (2 * self._size * force / thruster.strength)]
         goal, route = self._pilot.goal
         path = [] if route is None else route[:: len(route) // 1000 + 1].tolist()
-        return [
+        markers = [
             self._marker("thrusters", Marker.SPHERE_LIST, 0.25, hubs),
             self._marker("forces", Marker.LINE_LIST, 0.08, arrows),
             self._marker("target", Marker.SPHERE_LIST, 0.4, [goal] if goal else []),
             self._marker("path", Marker.LINE_STRIP, 0.05, path if len(path) > 1 else []),
         ]
+        self._markers.publish(MarkerArray(markers=markers))
 
-    def _marker(self, name: str, shape: int, share: float, points: list[Vector]) -> Marker:
+    def _marker(self, name: str, shape: int, share: float, points: Sequence[Triple]) -> Marker:
         r, g, b = _COLOURS[name]
         action = Marker.ADD if points else Marker.DELETE
         marker = Marker(ns=name, type=shape, action=action, color=ColorRGBA(r=r, g=g, b=b, a=1.0))

@@ -1,22 +1,12 @@
 """Where a scenario's orders say that a vehicle should be, worked out apart from its guidance."""
 
 from collections.abc import Callable
-from math import atan2, hypot, nan
+from math import atan2, nan
 
 import numpy as np
 
-from pid_thrust.geometry import (
-    UP,
-    ZERO,
-    Vector,
-    about,
-    add,
-    add_scaled,
-    rotate,
-    subtract,
-    yaw_of,
-)
-from pid_thrust.signals import Motion
+from pid_thrust.geometry import FORWARD, UP, ZERO, Triple, Vector, about, yaw_of
+from pid_thrust.signals import Motion, State
 from pid_thrust.written import CircleOrder, FollowOrder, Order
 
 _ANYWHERE = (nan, nan, nan)
@@ -26,8 +16,8 @@ class Aims:
     """After `hold` or a bare velocity, or while it faces ahead, there is no telling: NaN."""
 
     def __init__(self, start: Vector) -> None:
-        self.subject = Motion(ZERO, about(UP, 0.0), (0.0,) * 9, ZERO, ZERO)
-        self._place: Callable[[float, Vector], Vector] = lambda t, here: start
+        self.subject = Motion.of(State())
+        self._place: Callable[[float, Vector], Triple] = lambda t, here: start
         self._heading: Callable[[Vector], float] = lambda here: nan
 
     def at(self, t: float, here: Vector) -> tuple[float, float, float, float]:
@@ -38,8 +28,8 @@ class Aims:
         if order.places:
             self._place = lambda t, here: _ANYWHERE
         if target and (position := target.position):
-            velocity = target.velocity or ZERO
-            self._place = lambda t, here: add_scaled(position, velocity, t - start)
+            velocity = Vector(*(target.velocity or ZERO))
+            self._place = lambda t, here: position + velocity * (t - start)
         elif path:
             points = np.array(path.points)
             self._place = lambda t, here: _nearest_on(points, here)
@@ -57,24 +47,23 @@ class Aims:
         elif faced:
             self._heading = lambda here: self._bearing(faced, here)
 
-    def _bearing(self, point: Vector | str, here: Vector) -> float:
-        x, y, _ = subtract(self.subject.position if isinstance(point, str) else point, here)
+    def _bearing(self, point: Triple | str, here: Vector) -> float:
+        x, y, _ = (self.subject.position if isinstance(point, str) else point) - here
         return atan2(y, x)
 
     def _beside(self, follow: FollowOrder) -> Vector:
         turn = yaw_of(self.subject.orientation) if follow.frame == "subject" else 0.0
-        return add(self.subject.position, rotate(about(UP, turn), follow.offset))
+        return self.subject.position + about(UP, turn) @ follow.offset
 
     def _around(self, circle: CircleOrder, here: Vector) -> Vector:
         center = circle.center or self.subject.position
-        x, y, _ = subtract(here, center)
-        x, y = (x / across, y / across) if (across := hypot(x, y)) else (1.0, 0.0)
-        return add(center, (circle.radius * x, circle.radius * y, circle.height))
+        outward = (here - center).horizontal()
+        way = outward.unit() if outward.norm() else FORWARD
+        return center + way * circle.radius + UP * circle.height
 
 
 def _nearest_on(points: np.ndarray, here: Vector) -> Vector:
     steps = np.diff(points, axis=0, append=points[-1:])
-    shares = ((here - points) * steps).sum(axis=1) / ((steps**2).sum(axis=1) + 1e-30)
+    shares = (np.subtract(here, points) * steps).sum(axis=1) / ((steps**2).sum(axis=1) + 1e-30)
     feet = points + shares.clip(0.0, 1.0)[:, None] * steps
-    x, y, z = feet[np.linalg.norm(feet - here, axis=1).argmin()].tolist()
-    return (x, y, z)
+    return Vector(*feet[np.linalg.norm(feet - here, axis=1).argmin()].tolist())

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 
-from pid_thrust.geometry import ZERO, Vector
-from pid_thrust.vehicle.declaration import declare, section
-from pid_thrust.vehicle.hardware import NOT_NEGATIVE, POSITIVE
-from pid_thrust.vehicle.kinds import Flag, Real, Reals, Text
+from pid_thrust.config.declaration import declare, section
+from pid_thrust.config.hardware import NOT_NEGATIVE, POSITIVE
+from pid_thrust.config.kinds import Flag, Real, Reals, Text
+from pid_thrust.geometry import Triple
 from pid_thrust.written import Order
 
 
 @dataclass(frozen=True, kw_only=True)
 class Push:
-    force: Vector = declare(Reals(), "In N, in the world frame, on the centre of mass.", ZERO)
-    torque: Vector = declare(Reals(), "In N m, in the world frame.", ZERO)
+    force: Triple = declare(
+        Reals(), "In N, in the world frame, on the centre of mass.", (0.0, 0.0, 0.0)
+    )
+    torque: Triple = declare(Reals(), "In N m, in the world frame.", (0.0, 0.0, 0.0))
     duration: float = declare(POSITIVE, "In s.")
 
 
@@ -29,7 +31,7 @@ class Event(Order):
     vehicle: str | None = declare(Text(), "To which vehicle. By default to all.", None)
     subject: str | None = declare(Text(), "The vehicle to follow, circle or face.", None)
     push: Push | None = section(Push, optional=True)
-    current: Vector | None = declare(Reals(), "The current or wind from now on, in m/s.", None)
+    current: Triple | None = declare(Reals(), "The current or wind from now on, in m/s.", None)
     lose: Loss | None = section(Loss, optional=True)
 
 

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from pid_thrust.geometry import Quaternion, Vector, yaw_of
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.geometry import Quaternion, Triple, yaw_of
 from pid_thrust.signals import STATE_COLUMNS, Array, Numbers, State
-from pid_thrust.vehicle.vehicle import Vehicle
 
 
 @dataclass(frozen=True)
 class Target:
-    position: Vector
+    position: Triple
     orientation: Quaternion
 
 
@@ -52,7 +52,7 @@ class Flight:
     forces: Array
     angles: Array
     notes: Sequence[Note] = ()
-    loops: Sequence[tuple[float, list[list[Vector]]]] = ()
+    loops: Sequence[tuple[float, list[list[Triple]]]] = ()
     """At some times, if they were recorded: see `control.loops`."""
 
     def until(self, t: float) -> "Flight":
@@ -80,13 +80,18 @@ class Flight:
         return self.states[:, 4:8]
 
     def write_csv(self, path: Path) -> None:
-        names = self.vehicle.thruster_names
         steered = [i for i, thruster in enumerate(self.vehicle.thrusters) if thruster.steering]
         with path.open("w", newline="") as file:
             writer = csv.writer(file)
-            writer.writerow([*STATE_COLUMNS, *names, *(f"{names[i]}.angle" for i in steered)])
+            writer.writerow(columns_of(self.vehicle))
             for row in np.hstack([self.states, self.forces, self.angles[:, steered]]):
                 writer.writerow(row.tolist())
+
+
+def columns_of(vehicle: Vehicle) -> list[str]:
+    """The header of a CSV log."""
+    angles = [f"{thruster.name}.angle" for thruster in vehicle.thrusters if thruster.steering]
+    return [*STATE_COLUMNS, *vehicle.thruster_names, *angles]
 
 
 class Recorder:
@@ -96,10 +101,10 @@ class Recorder:
         self.legs: list[Leg] = []
         self.goal = (nan,) * 4
         self._notes: list[Note] = []
-        self._loops: list[tuple[float, list[list[Vector]]]] = []
+        self._loops: list[tuple[float, list[list[Triple]]]] = []
         self._said: dict[str, str] = {}
 
-    def detail(self, t: float, loops: list[list[Vector]]) -> None:
+    def detail(self, t: float, loops: list[list[Triple]]) -> None:
         self._loops.append((t, loops))
 
     def note(self, t: float, subject: str, text: str) -> None:

@@ -1,9 +1,9 @@
 """The closed loop without ROS: as fast as it can go, and the same every time."""
 
 from pid_thrust.autopilot import Autopilot
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.plant.plant import Plant
 from pid_thrust.sim.flight import Flight, Recorder, Script, Target
-from pid_thrust.vehicle.vehicle import Vehicle
 
 DETAIL = 3
 """A `detailed` flight has the loops' signals at every this many steps."""

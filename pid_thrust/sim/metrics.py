@@ -1,16 +1,17 @@
 """How well each leg of a flight went."""
 
 from dataclasses import dataclass
-from math import dist, hypot, radians
+from math import degrees, dist, radians
 
 import numpy as np
 
-from pid_thrust.geometry import heading_between, turn_between
+from pid_thrust.geometry import Rotation
 from pid_thrust.signals import Array, Motion, State
 from pid_thrust.sim.flight import Flight, Target
 
 NEAR = 0.02
 ALIGNED = radians(1.0)
+HEADINGS = ("rise", "overshoot", "settling", "steady error", "yaw error", "peak thrust")
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,21 @@ class Figures:
     peak_thrust: float
     """The largest share of its limit that any thruster was asked for."""
 
+    def cells(self, decimals: int) -> tuple[str, ...]:
+        """As text under `HEADINGS`, with this many decimals of a second."""
+        rise, settling = (
+            "never" if time is None else f"{time:.{decimals}f} s"
+            for time in (self.rise_time, self.settling_time)
+        )
+        errors = f"{1000 * self.position_error:.1f} mm", f"{degrees(self.yaw_error):.2f}°"
+        return (rise, f"{self.overshoot:.1%}", settling, *errors, f"{self.peak_thrust:.0%}")
+
 
 def errors(state: State, target: Target) -> tuple[float, float]:
     """The distance and the angle to go."""
     motion = Motion.of(state)
-    turn = turn_between(motion.orientation, target.orientation)
-    return dist(motion.position, target.position), hypot(*turn)
+    turn = motion.orientation.turn_to(Rotation(*target.orientation))
+    return dist(motion.position, target.position), turn.norm()
 
 
 def figures(flight: Flight) -> list[Figures]:
@@ -57,9 +67,8 @@ def thrust_shares(flight: Flight) -> Array:
 def _of_leg(flight: Flight, target: Target, rows: slice) -> Figures:
     times, offsets = flight.times[rows], flight.positions[rows] - target.position
     distances = np.linalg.norm(offsets, axis=1)
-    yaws = np.abs(
-        [heading_between(q, target.orientation) for q in flight.orientations[rows].tolist()]
-    )
+    wanted = Rotation(*target.orientation)
+    yaws = np.abs([Rotation(*q).heading_to(wanted) for q in flight.orientations[rows].tolist()])
     (away,) = np.nonzero((distances > NEAR) | (yaws > ALIGNED))
     settled = away[-1] + 1 if len(away) else 0
     past = (offsets @ -offsets[0]).max() / distances[0] ** 2 if distances[0] > NEAR else 0.0

@@ -4,14 +4,14 @@ from collections import deque
 from collections.abc import Iterable
 from math import isnan
 
-from pid_thrust.geometry import UP, ZERO, about, add, apply
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.geometry import UP, ZERO, Vector, about
 from pid_thrust.signals import Motion
 from pid_thrust.sim.aims import Aims
 from pid_thrust.sim.events import Event, Push
 from pid_thrust.sim.flight import Target
 from pid_thrust.sim.loop import Craft, NotArmed
 from pid_thrust.sim.scenario import Scenario
-from pid_thrust.vehicle.vehicle import Vehicle
 
 
 class Player(Craft):
@@ -38,20 +38,19 @@ class Player(Craft):
             self._pushes = [(end, push) for end, push in self._pushes if end > now]
             force = torque = ZERO
             for _, push in self._pushes:
-                force, torque = add(force, push.force), add(torque, push.torque)
+                force, torque = force + push.force, torque + push.torque
             self.plant.push(force, torque)
-        x, y, z = self.plant.state.position
-        self.recorder.goal = self._aims.at(self.time, (x, y, z))
+        self.recorder.goal = self._aims.at(self.time, Vector(*self.plant.state.position))
         self.step()
 
     def _take(self, event: Event) -> None:
         try:
-            event.give(self.pilot)
+            event.give(self.pilot.source(""))
         except ValueError as error:
             self.recorder.note(self.time, "refused", str(error))
         self._aims.take(event.at, event)
         if event.target and event.target.position and not event.target.velocity:
-            *_, yaw = self._aims.at(event.at, event.target.position)
+            *_, yaw = self._aims.at(event.at, Vector(*event.target.position))
             attitude = Motion.of(self.plant.state).orientation if isnan(yaw) else about(UP, yaw)
             self.recorder.aim(self.time, Target(event.target.position, attitude))
         if event.push:
@@ -66,10 +65,8 @@ class Player(Craft):
     def _watch_subject(self) -> None:
         if self._subject is not None:
             seen = self._aims.subject = Motion.of(self._subject.plant.state)
-            velocity, rate = (
-                apply(seen.rotation_world_body, v) for v in (seen.velocity_body, seen.rate_body)
-            )
-            self.pilot.set_subject(seen.position, velocity, seen.orientation, rate[2])
+            rate = seen.orientation @ seen.rate_body
+            self.pilot.set_subject(seen.position, seen.velocity_world, seen.orientation, rate.z)
 
 
 def play(scenario: Scenario, detailed: bool = False) -> dict[str, Player]:

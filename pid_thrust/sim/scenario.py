@@ -3,18 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from pathlib import Path
 
+from pid_thrust.config.declaration import Record, declare
+from pid_thrust.config.document import Document, read_document
+from pid_thrust.config.kinds import Real, Text, did_you_mean, shown
+from pid_thrust.config.rules import TOPIC_TOKEN
+from pid_thrust.config.sheet import Source, read_record
+from pid_thrust.config.shipped import locate, shipped_vehicles
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.errors import ConfigError, Fault
 from pid_thrust.sim.events import Event, Expectation
-from pid_thrust.vehicle.declaration import Record, declare
-from pid_thrust.vehicle.document import Document, read_document
-from pid_thrust.vehicle.kinds import Real, Text, shown
-from pid_thrust.vehicle.rules import TOPIC_TOKEN
-from pid_thrust.vehicle.sheet import Source, read_record
-from pid_thrust.vehicle.shipped import locate, shipped_vehicles
-from pid_thrust.vehicle.vehicle import Vehicle
 
 ONLY = "vehicle"
 """The name of the vehicle in a scenario that has no section `vehicles`."""
@@ -91,7 +90,7 @@ class _Reader:
         names = list(dict.fromkeys(key.partition(".")[0] for key in everyone.entries)) or [ONLY]
         if len(names) > _MOST_VEHICLES:
             remedy = f"give at most {_MOST_VEHICLES}"
-            raise ConfigError([Fault(everyone.source, f"it has {len(names)} vehicles", remedy)])
+            raise ConfigError.at(everyone.source, f"it has {len(names)} vehicles", remedy)
         self._refuse_value(self._document, "vehicles")
         self._refuse_value(self._document, "params")
         for name in names:
@@ -187,8 +186,7 @@ class _Reader:
 
 def _require_among(key: str, name: str, names: Sequence[str]) -> None:
     if name not in names:
-        close = get_close_matches(name, names, n=1)
-        remedy = f"did you mean {close[0]}?" if close else f"name one of {', '.join(names)}"
+        remedy = did_you_mean(name, names) or f"name one of {', '.join(names)}"
         raise ValueError(f"{key} is {shown(name)}, which is unknown; {remedy}")
 
 

@@ -6,11 +6,10 @@ from math import cos, pi, sin, tau
 import numpy as np
 
 from pid_thrust.allocation.allocator import Allocator
-from pid_thrust.geometry import ZERO
+from pid_thrust.config.sheet import Source
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.sim.events import Event, Loss, Push
 from pid_thrust.sim.scenario import Scenario
-from pid_thrust.vehicle.sheet import Source
-from pid_thrust.vehicle.vehicle import Vehicle
 from pid_thrust.written import CircleOrder, TargetOrder
 
 RADIUS, DURATION, TARGET = 10.0, 40.0, "target"
@@ -29,7 +28,7 @@ def swarm(seed: int, overlays: Sequence[Source] = ()) -> Scenario:
     random = np.random.default_rng(seed)
     target = _ship(random, {})
     vehicles = {TARGET: (target, target)}
-    drift = TargetOrder(position=ZERO, velocity=(0.4, 0.15, 0.0))
+    drift = TargetOrder(position=(0.0, 0.0, 0.0), velocity=(0.4, 0.15, 0.0))
     events = [Event(at=0.0, vehicle=TARGET, target=drift)]
     for i in range(_SHIPS):
         name, angle = f"ship{i + 1}", tau * i / _SHIPS

@@ -13,11 +13,11 @@ from mcap.records import Channel, Message, Schema
 from mcap.stream_reader import StreamReader
 from rosbags.typesys import Stores, get_typestore
 
-from pid_thrust.errors import ConfigError, Fault
-from pid_thrust.sensing.conventions import Conventions
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.errors import ConfigError
+from pid_thrust.estimation.conventions import Conventions
 from pid_thrust.signals import STATE_COLUMNS, Array, State
 from pid_thrust.tuning.log import Log, sound_log
-from pid_thrust.vehicle.vehicle import Vehicle
 
 _ODOMETRY, _ARRAY = "nav_msgs/msg/Odometry", "std_msgs/msg/Float64MultiArray"
 _FORCES, _ANGLES = "/thrusters/forces", "/thrusters/angles"
@@ -27,11 +27,8 @@ Record = tuple[str, str, int, bytes]
 
 
 def read_bag(path: Path, vehicle: Vehicle, namespace: str | None = None) -> Log:
-    dropped, store, count = (
-        Counter[str](),
-        get_typestore(Stores.ROS2_HUMBLE),
-        len(vehicle.thrusters),
-    )
+    store = get_typestore(Stores.ROS2_HUMBLE)
+    dropped, count = Counter[str](), len(vehicle.thrusters)
     conventions, topics = Conventions.of(vehicle.odometry), dict[str, str]()
     numbers: dict[str, array[float]] = defaultdict(lambda: array("d"))
     for topic, kind, stamp, data in _records(path, dropped):
@@ -47,9 +44,7 @@ def read_bag(path: Path, vehicle: Vehicle, namespace: str | None = None) -> Log:
             else:
                 dropped[f"messages on {topic} that are damaged or not for {count} thrusters"] += 1
     if dropped and not topics:
-        raise ConfigError(
-            [Fault(str(path), "is damaged from its start", "try to recover it first")]
-        )
+        raise ConfigError.at(path, "is damaged from its start", "try to recover it first")
     steered = [thruster.steering is not None for thruster in vehicle.thrusters]
     odometry, *commands = _choose(path, topics, namespace, any(steered))
     states = np.frombuffer(numbers[odometry] or array("d", [np.nan] * 14)).reshape(
@@ -80,14 +75,14 @@ def _choose(path: Path, topics: dict[str, str], namespace: str | None, steers: b
     spaces = [topic.removesuffix(_FORCES) for topic in topics if topic.endswith(_FORCES)]
     if namespace is None and len(spaces) > 1:
         problem = f"has several vehicles: {', '.join(space or '/' for space in spaces)}"
-        raise ConfigError([Fault(str(path), problem, "choose one with --namespace")])
+        raise ConfigError.at(path, problem, "choose one with --namespace")
     space = (spaces or [""])[0] if namespace is None else f"/{namespace.strip('/')}".rstrip("/")
     odometry = [topic for topic, kind in topics.items() if kind == _ODOMETRY]
     wanted = [odometry[0] if len(odometry) == 1 else f"{space}/odom", space + _FORCES]
     wanted += [space + _ANGLES] * steers
     if missing := [topic for topic in wanted if topic not in topics]:
         problem = f"has no {' or '.join(missing)}, but has {', '.join(topics) or 'no messages'}"
-        raise ConfigError([Fault(str(path), problem, "record odometry and the thruster topics")])
+        raise ConfigError.at(path, problem, "record odometry and the thruster topics")
     return wanted
 
 
@@ -96,7 +91,7 @@ def _records(path: Path, dropped: Counter[str]) -> Iterator[Record]:
     files = [path] if path.is_file() else sorted([*path.glob("*.mcap"), *path.glob("*.db3")])
     if not files:
         remedy = "give a bag's folder or its file, and decompress any .zstd first"
-        raise ConfigError([Fault(str(path), "holds no .mcap or .db3 file", remedy)])
+        raise ConfigError.at(path, "holds no .mcap or .db3 file", remedy)
     for file in files:
         try:
             yield from _of_mcap(file) if file.suffix == ".mcap" else _of_sqlite(file)

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from pid_thrust.autopilot import Autopilot
-from pid_thrust.errors import ConfigError, Fault
+from pid_thrust.config.rules import DENSE
+from pid_thrust.errors import ConfigError
 from pid_thrust.signals import Array
 from pid_thrust.tuning.log import Log
 from pid_thrust.tuning.margins import NAMES
@@ -53,9 +54,7 @@ def identify(log: Log) -> Identified:
     samples = Samples(log, max(latency, 0.04 / weakest))
     if samples.sound.sum() < 30:
         problem = "has too few unbroken seconds under thrust"
-        raise ConfigError(
-            [Fault("the log", problem, "record a minute of lively moves on every axis")]
-        )
+        raise ConfigError.at("the log", problem, "record a minute of lively moves on every axis")
     fit = _Fit(pilot, samples, latency)
     return fit.judge(*fit.solve())
 
@@ -76,39 +75,27 @@ class _Fit:
             [*dynamics.per_axis, *drags, dynamics.net_weight, 1, 0, *dynamics.righting, 0, 0]
         )
         damping, speeds = dynamics.per_axis / (20 * latency), self._speeds.clip(min=0.05)
-        afloat = 0.0 if self.one_mass or dynamics.planar else 1.0
-        self._scales = np.array(
-            [
-                *dynamics.per_axis * (0, 0, 1, 1, 1, 1) ** np.array(self.one_mass),
-                *(damping + dynamics.linear_damping),
-                *(damping / speeds + dynamics.quadratic_damping),
-                0.05 * dynamics.weight * afloat,
-                float(self._lag > 0.0),
-                latency,
-                *[
-                    (
-                        0.01
-                        * dynamics.weight
-                        * vehicle.body.inertia[0] ** 0.5
-                        / vehicle.body.mass**0.5
-                        + abs(dynamics.righting[2])
-                    )
-                    * afloat
-                ]
-                * 3,
-                *[0.1 * (not self.one_mass)] * 2,
-            ]
-        )
+        gyration = vehicle.body.inertia[0] ** 0.5 / vehicle.body.mass**0.5
+        self._scales = scales = np.zeros(len(self.start))
+        """How far each figure may well be off. One with a scale of zero is not fitted."""
+        scales[INERTIA] = dynamics.per_axis
+        scales[LINEAR] = damping + dynamics.linear_damping
+        scales[QUADRATIC] = damping / speeds + dynamics.quadratic_damping
+        scales[LAG], scales[DELAY] = self._lag > 0.0, latency
+        if self.one_mass:
+            scales[:2] = 0.0
+        else:
+            scales[CURRENT] = 0.1
+        if not (self.one_mass or dynamics.planar):
+            scales[WEIGHT] = 0.05 * dynamics.weight
+            scales[RIGHTING] = 0.01 * dynamics.weight * gyration + abs(dynamics.righting.z)
 
     def solve(self) -> tuple[Array, Array, Array]:
         """The figures, their covariance, and what is left unexplained on each axis."""
         free = self._scales > 0.0
         low = np.full(len(free), -np.inf)
-        low[:WEIGHT], low[INERTIA], low[LAG] = (
-            -1e-9 * self._scales[:WEIGHT],
-            0.05 * self.start[INERTIA],
-            0.05,
-        )
+        low[:WEIGHT] = -1e-9 * self._scales[:WEIGHT]
+        low[INERTIA], low[LAG] = 0.05 * self.start[INERTIA], 0.05
         bounds = ((low - self.start)[free] / self._scales[free], np.inf)
         moves, noise = np.zeros(free.sum()), np.ones(6)
 
@@ -156,11 +143,8 @@ class _Fit:
         ) -> None:
             index, along = list(weights), np.array(list(weights.values()))
             was, value = float(start[index] @ along), float(values[index] @ along)
-            deviation = float(
-                np.hypot(
-                    np.sqrt(along @ covariance[np.ix_(index, index)] @ along), _LEAST_DOUBT * value
-                )
-            )
+            spread = np.sqrt(along @ covariance[np.ix_(index, index)] @ along)
+            deviation = float(np.hypot(spread, _LEAST_DOUBT * value))
             taken = bool(wanted and deviation < 2 * _SURE * max(abs(value), abs(was), floor))
             estimates[name] = Estimate(was, value, deviation, unit, taken)
             fitted[index] = values[index] if taken else start[index]
@@ -195,9 +179,9 @@ class _Fit:
     def _errors(self, values: Array) -> Array:
         """The wrench that the motion needs, less the one that the thrusters gave."""
         samples, dynamics, values = self._samples, copy(self._dynamics), self._tied(values)
-        tensor = np.reshape(dynamics.inertia, (3, 3)) * (1 - np.eye(3)) + np.diag(values[3:6])
+        tensor = np.array(dynamics.inertia) * (1 - np.eye(3)) + np.diag(values[3:6])
         model: Any = dynamics  # Its equations hold for arrays as they do for numbers.
-        model.mass, model.inertia, model.net_weight = values[:3], tensor.ravel(), values[WEIGHT]
+        model.mass, model.inertia, model.net_weight = values[:3], tensor, values[WEIGHT]
         model.linear_damping, model.quadratic_damping = values[LINEAR], values[QUADRATIC]
         model.righting = values[RIGHTING]
         flow = samples.velocity - np.einsum("nij,i->nj", samples.rotations[:, :2], values[CURRENT])
@@ -214,7 +198,7 @@ def is_dry(pilot: Autopilot) -> bool:
     """Whether it carries no fluid along to speak of, so that one mass serves every axis."""
     vehicle = pilot.vehicle
     return (
-        vehicle.environment.fluid_density < 35.0
+        vehicle.environment.fluid_density < DENSE
         and max(vehicle.body.added_mass[:3]) < 0.02 * vehicle.body.mass
     )
 
@@ -223,10 +207,8 @@ def changes_for(pilot: Autopilot, found: Identified) -> dict[str, Any]:
     """The keys of the vehicle file that give the figures that were found."""
     vehicle, fitted, dynamics = pilot.vehicle, found.fitted, pilot.dynamics
     body, environment = vehicle.body, vehicle.environment
-    rigid, gained = (
-        np.array([body.mass] * 3 + [*body.inertia[:3]]),
-        fitted[INERTIA] - dynamics.per_axis,
-    )
+    rigid = np.array([body.mass] * 3 + [*body.inertia[:3]])
+    gained = fitted[INERTIA] - dynamics.per_axis
     effective = rigid + body.added_mass + gained
     if is_dry(pilot):
         rigid = rigid + gained
@@ -259,8 +241,6 @@ def changes_for(pilot: Autopilot, found: Identified) -> dict[str, Any]:
 
 
 def _rounded(value: Any, digits: int) -> Any:
-    return (
-        [_rounded(part, digits) for part in value]
-        if np.ndim(value)
-        else float(f"{value:.{digits}g}")
-    )
+    if np.ndim(value):
+        return [_rounded(part, digits) for part in value]
+    return float(f"{value:.{digits}g}")

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pid_thrust.errors import ConfigError, Fault
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.errors import ConfigError
 from pid_thrust.signals import LARGEST, STATE_COLUMNS, Array
 from pid_thrust.sim.flight import Flight
-from pid_thrust.vehicle.vehicle import Vehicle
 
-_FEWEST = 50
+FEWEST_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -35,32 +35,23 @@ class Log:
         return [f"{count} {what}" for what, count in counts.items() if count]
 
 
-def columns_of(vehicle: Vehicle) -> list[str]:
-    angles = [f"{thruster.name}.angle" for thruster in vehicle.thrusters if thruster.steering]
-    return [*STATE_COLUMNS, *vehicle.thruster_names, *angles]
-
-
 def sound_log(source: str, vehicle: Vehicle, rows: Array, dropped: Counter[str]) -> Log:
     """`rows` has `columns_of` the vehicle. Raises ConfigError if too few are sound."""
-    finite = np.asarray((np.abs(rows) < LARGEST).all(axis=1))
-    sound = finite & (
-        np.abs(np.linalg.norm(np.where(finite[:, None], rows[:, 4:8], 0.0), axis=1) - 1) < 0.1
-    )
+    sound = np.asarray((np.abs(rows) < LARGEST).all(axis=1))
+    sound[sound] = np.abs(np.linalg.norm(rows[sound, 4:8], axis=1) - 1) < 0.1
     dropped["rows with NaN or no attitude"] += int((~sound).sum())
     (kept,) = np.nonzero(sound)
     times = rows[kept, 0]
-    if len(times) > _FEWEST:
+    if len(times) > FEWEST_ROWS:
         times = _unrestarted(times, dropped)
     dropped["rows out of order, which were sorted"] += int((np.diff(times) < 0.0).sum())
     times, first = np.unique(times, return_index=True)
     dropped["rows with a repeated stamp"] += len(kept) - len(first)
-    if len(first) < _FEWEST:
+    if len(first) < FEWEST_ROWS:
         lost = "".join(f", {count} {what}" for what, count in dropped.items() if count)
-        raise ConfigError(
-            [Fault(source, f"has {len(first)} sound rows{lost}", "record for longer")]
-        )
+        raise ConfigError.at(source, f"has {len(first)} sound rows{lost}", "record for longer")
     if (step := np.median(np.diff(times))) > 1.0 - 1e-9:
-        raise ConfigError([Fault(source, f"t steps by {step:g}", "give it in seconds")])
+        raise ConfigError.at(source, f"t steps by {step:g}", "give it in seconds")
     rows = rows[kept[first]]
     rows[:, 0] = times - times[0]
     rows[:, 4:8] /= np.linalg.norm(rows[:, 4:8], axis=1, keepdims=True)

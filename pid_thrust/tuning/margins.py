@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pid_thrust.autopilot import Autopilot
-from pid_thrust.control.gains import PidGains
+from pid_thrust.model.gains import PidGains
 from pid_thrust.signals import Array
 
 NAMES = ("x", "y", "z", "roll", "pitch", "yaw")

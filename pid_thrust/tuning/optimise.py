@@ -7,12 +7,12 @@ import numpy as np
 from scipy.optimize import minimize
 
 from pid_thrust.autopilot import Autopilot
-from pid_thrust.control.gains import PidGains
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.model.gains import PidGains
 from pid_thrust.signals import Array
 from pid_thrust.sim.flight import Flight
 from pid_thrust.tuning.margins import NAMES, Axis, axes_of
 from pid_thrust.tuning.trial import tracking_error, trial
-from pid_thrust.vehicle.vehicle import Vehicle
 
 PHASE, GAIN = 45.0, 6.0
 _SPREAD = ((1.0, 1.0, 1.0), (0.8, 1.3, 1.5), (1.25, 1.3, 1.5), (0.8, 0.7, 0.7))

@@ -11,9 +11,9 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
+from pid_thrust.config.text import read_text
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.errors import ConfigError
-from pid_thrust.vehicle.text import read_text
-from pid_thrust.vehicle.vehicle import Vehicle
 
 
 def rewrite(source: Path, vehicle: Vehicle, out: Path) -> None:

@@ -1,10 +1,12 @@
 """A log's liveliest stretches, on an even grid, ready to be fitted."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
-from pid_thrust.geometry import cross, dot, scale, subtract
+from pid_thrust.geometry import Vector
 from pid_thrust.signals import Array
 from pid_thrust.tuning.log import Log
 from pid_thrust.vehicle.layout import wrench_along
@@ -49,30 +51,27 @@ class Samples:
         self.sound[-len(self._window) :] = False
         self.independent = self._window @ self._window
         """The share of the smoothed blocks that count as separate evidence."""
-        self._thrust: dict[tuple[float, float], Array] = {}
+        self.thrust = lru_cache(4)(self._thrust)  # Most of a fit's trials change neither figure.
 
     def smooth(self, values: Array) -> Array:
         columns = [np.convolve(column, self._window, "same") for column in values.T]
         return np.transpose(columns)[self.sound]
 
-    def thrust(self, slower: float, delay: float) -> Array:
+    def _thrust(self, slower: float, delay: float) -> Array:
         """The wrench, if the thrusters lag by `slower` times the file's and the log is so late."""
-        if (slower, delay) not in self._thrust:
-            kept = np.exp(-self._step / np.maximum(slower * self._lags, 1e-9))
-            pairs = zip(kept, self._forces.T, strict=True)
-            forces = np.transpose([lfilter([1 - k], [1, -k], force) for k, force in pairs])
-            fixed, cosine, sine = self._effects
-            wrench = (
-                forces @ fixed
-                + (forces * np.cos(self._angles)) @ cosine
-                + (forces * np.sin(self._angles)) @ sine
-            )
-            # Each filtered row is the thrust at the end of its step.
-            rows = np.arange(len(wrench))
-            late = [np.interp(rows - 1 - delay / self._step, rows, part) for part in wrench.T]
-            self._thrust = dict([*self._thrust.items()][-3:])
-            self._thrust[slower, delay] = self._blocks(np.transpose(late))
-        return self._thrust[slower, delay]
+        kept = np.exp(-self._step / np.maximum(slower * self._lags, 1e-9))
+        pairs = zip(kept, self._forces.T, strict=True)
+        forces = np.transpose([lfilter([1 - k], [1, -k], force) for k, force in pairs])
+        fixed, cosine, sine = self._effects
+        wrench = (
+            forces @ fixed
+            + (forces * np.cos(self._angles)) @ cosine
+            + (forces * np.sin(self._angles)) @ sine
+        )
+        # Each filtered row is the thrust at the end of its step.
+        rows = np.arange(len(wrench))
+        late = [np.interp(rows - 1 - delay / self._step, rows, part) for part in wrench.T]
+        return self._blocks(np.transpose(late))
 
     def _blocks(self, values: Array) -> Array:
         return values.reshape(-1, self._per_block, *values.shape[1:]).mean(axis=1)
@@ -97,9 +96,8 @@ def _effects(log: Log) -> Array:
     and the sine of its steering angle."""
     vehicle, rows = log.flight.vehicle, []
     for thruster in vehicle.thrusters:
-        way = thruster.direction
-        axis = thruster.steering.axis if thruster.steering else way
-        along = scale(axis, dot(axis, way))
-        parts = (along, subtract(way, along), cross(axis, way))
+        way = Vector(*thruster.direction)
+        axis = Vector(*thruster.steering.axis) if thruster.steering else way
+        parts = (axis * axis.dot(way), way.without(axis), axis.cross(way))
         rows.append([wrench_along(thruster, part, vehicle.body.center_of_mass) for part in parts])
     return np.transpose(rows, (1, 0, 2))

@@ -6,9 +6,9 @@ from math import hypot
 
 import numpy as np
 
+from pid_thrust.config.rules import inertia_tensor
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.tuning.survey import Survey
-from pid_thrust.vehicle.rules import inertia_tensor
-from pid_thrust.vehicle.vehicle import Vehicle
 
 
 def slips(vehicle: Vehicle, survey: Survey) -> list[str]:

@@ -6,10 +6,10 @@ import numpy as np
 
 from pid_thrust.allocation.allocator import Allocator
 from pid_thrust.autopilot import Autopilot
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.geometry import ZERO
 from pid_thrust.signals import AXES, Array
 from pid_thrust.tuning.margins import Axis, axes_of
-from pid_thrust.vehicle.vehicle import Vehicle
 
 _MOST_LOSSES = 64
 """With more thrusters than this, the loss of one hardly shows, and trying each takes minutes."""

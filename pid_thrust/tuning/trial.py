@@ -3,10 +3,10 @@
 import numpy as np
 
 from pid_thrust.autopilot import Autopilot
-from pid_thrust.geometry import UP, about, compose, turn_between
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.geometry import UP, Rotation, about
 from pid_thrust.sim.flight import Flight, Target
 from pid_thrust.sim.loop import Craft
-from pid_thrust.vehicle.vehicle import Vehicle
 
 _PLANTS = ((0.15, 1.3, 1.5, 2e-3), (-0.15, 1.0, 1.0, 1e-3))
 """The error in mass, the lag and the delay over the file's, and the noise."""
@@ -37,7 +37,7 @@ def trial(vehicle: Vehicle, truth: Vehicle | None = None, seed: int = 0) -> list
             detailed=True,
         )
         x, y, z = vehicle.fence.nearest(tuple(random.uniform(-1.0, 1.0, 3).tolist()))
-        attitude = compose(about(UP, random.uniform(-1.0, 1.0)), able.upright)
+        attitude = about(UP, random.uniform(-1.0, 1.0)) * able.upright
         craft.aim(Target((x, y, z * (not vehicle.body.planar)), attitude))
         push = 0.15 * reach * inertias * felt * random.choice([-1.0, 1.0], 6)
         for share in (0.0, 1.0, 0.0):
@@ -52,7 +52,8 @@ def tracking_error(flight: Flight) -> float:
     """Root mean square, in m, once the move is over. A radian counts as the vehicle's size."""
     rows, target = slice(len(flight.times) // 3, None), flight.legs[-1].target
     size = 2 * max(np.linalg.norm(thruster.position) for thruster in flight.vehicle.thrusters)
-    turns = [turn_between(q, target.orientation) for q in flight.orientations[rows][::5].tolist()]
+    wanted = Rotation(*target.orientation)
+    turns = [Rotation(*q).turn_to(wanted) for q in flight.orientations[rows][::5].tolist()]
     offsets = flight.positions[rows] - target.position
     yaws = np.array(turns)[:, 2]
     return float(np.sqrt(np.mean(offsets**2) * 3 + size**2 * np.mean(yaws**2)))

@@ -1,1 +1,1 @@
-"""From a vehicle file to typed records, and the equations that they stand for."""
+"""The physics of a vehicle: its motion, its layout and its thrusters' curves."""

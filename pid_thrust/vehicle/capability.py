@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pid_thrust.geometry import Quaternion, Vector
+from pid_thrust.geometry import Rotation, Vector
 from pid_thrust.signals import Array
 from pid_thrust.vehicle.envelope import Envelope
 
@@ -33,7 +33,7 @@ class Capability:
     up_axis: int
     up_body: Vector
     """The body direction that is vertical at rest."""
-    upright: Quaternion
+    upright: Rotation
     """Its attitude at rest, at a yaw of zero."""
     holds_height: bool
     spare: Array
@@ -54,3 +54,16 @@ class Capability:
     def level_axes(self) -> list[int]:
         """The two force axes that are horizontal at rest."""
         return [axis for axis in range(3) if axis != self.up_axis]
+
+    @property
+    def stick_axes(self) -> list[int]:
+        """The body axes for forward, left and up."""
+        return [*self.level_axes, self.up_axis]
+
+    def by_stick(self, axis: int, deflection: float) -> float:
+        """That fraction, from -1 to 1, of what is spare along one of fx to tz."""
+        return deflection * float(self.spare[axis, int(deflection > 0.0)])
+
+    def mask(self, first: int) -> Vector:
+        """1 for each driven axis and 0 for the others: forces from axis 0, torques from 3."""
+        return Vector(*(float(first + axis in self.driven) for axis in range(3)))

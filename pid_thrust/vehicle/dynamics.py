@@ -7,26 +7,25 @@ and damping, arranged around the acceleration that an observer in the world sees
     thrust torque = inertia * angular acceleration + load torque
 """
 
-from typing import cast
-
 import numpy as np
 
-from pid_thrust.geometry import Matrix, Vector, apply, scale, subtract
-from pid_thrust.vehicle.hardware import Body, Environment
-from pid_thrust.vehicle.rules import inertia_tensor
+from pid_thrust.config.hardware import Body, Environment
+from pid_thrust.config.rules import inertia_tensor
+from pid_thrust.geometry import Matrix, Triple, Vector
+from pid_thrust.signals import Array
 
 
 class Dynamics:
     def __init__(self, body: Body, environment: Environment) -> None:
         self.planar = body.planar
-        self.center_of_mass = body.center_of_mass
-        self.mass = cast(Vector, tuple(body.mass + added for added in body.added_mass[:3]))
+        self.center_of_mass = Vector(*body.center_of_mass)
+        self.mass = Vector(*(body.mass + added for added in body.added_mass[:3]))
         """Along each body axis, with added mass."""
         tensor = inertia_tensor(body.inertia) + np.diag(body.added_mass[3:])
         if body.planar:
             tensor = np.diag(np.diag(tensor))  # The plane takes up the torques that would tip it.
-        self.inertia = cast(Matrix, tuple(tensor.ravel().tolist()))
-        self.inverse_inertia = cast(Matrix, tuple(np.linalg.inv(tensor).ravel().tolist()))
+        self.inertia = _rows(tensor)
+        self.inverse_inertia = _rows(np.linalg.inv(tensor).astype(float))
         self.per_axis = np.array([*self.mass, *np.diag(tensor)])
         """What resists acceleration along fx to tz."""
         self.linear_damping = body.linear_damping
@@ -36,8 +35,8 @@ class Dynamics:
         buoyancy = environment.fluid_density * body.volume * gravity
         self.weight = body.mass * gravity
         self.net_weight = self.weight - buoyancy
-        arm = subtract(body.center_of_buoyancy or body.center_of_mass, body.center_of_mass)
-        self.righting = scale(arm, buoyancy)
+        arm = (body.center_of_buoyancy or body.center_of_mass) - self.center_of_mass
+        self.righting = buoyancy * arm
         """Buoyancy times its arm; z is the torque per radian that keeps the body upright."""
 
     @property
@@ -45,7 +44,7 @@ class Dynamics:
         """Whether it is thrust, more than buoyancy, that holds the vehicle up."""
         return self.net_weight > 0.5 * self.weight
 
-    def load(self, up: Vector, velocity: Vector, rate: Vector) -> tuple[Vector, Vector]:
+    def load(self, up: Triple, velocity: Triple, rate: Triple) -> tuple[Vector, Vector]:
         """The force and torque that thrust must give for the motion to stay as it is.
 
         All is in the body frame: `up` is the world's vertical, `velocity` is through the fluid.
@@ -55,17 +54,17 @@ class Dynamics:
         p, q, r = rate
         mx, my, mz = self.mass
         bx, by, bz = self.righting
-        hx, hy, hz = apply(self.inertia, rate)
+        hx, hy, hz = self.inertia @ rate
         lu, lv, lw, lp, lq, lr = self.linear_damping
         qu, qv, qw, qp, qq, qr = self.quadratic_damping
         weight = self.net_weight
         xy, yz, zx = mx - my, my - mz, mz - mx
-        force = (  # weight, drag, and the Coriolis force of unequal added mass
+        force = Vector(  # weight, drag, and the Coriolis force of unequal added mass
             weight * ux + (lu + qu * abs(u)) * u + zx * q * w + xy * r * v,
             weight * uy + (lv + qv * abs(v)) * v + xy * r * u + yz * p * w,
             weight * uz + (lw + qw * abs(w)) * w + yz * p * v + zx * q * u,
         )
-        torque = (  # righting, drag, gyroscopic torque, and the Munk moment
+        torque = Vector(  # righting, drag, gyroscopic torque, and the Munk moment
             bz * uy - by * uz + (lp + qp * abs(p)) * p + q * hz - r * hy - yz * v * w,
             bx * uz - bz * ux + (lq + qq * abs(q)) * q + r * hx - p * hz - zx * w * u,
             by * ux - bx * uy + (lr + qr * abs(r)) * r + p * hy - q * hx - xy * u * v,
@@ -85,3 +84,7 @@ class Dynamics:
         if not linear and not quadratic:
             return float("inf")
         return float(2 * drag / (linear + (linear**2 + 4 * quadratic * drag) ** 0.5))
+
+
+def _rows(tensor: Array) -> Matrix:
+    return Matrix(*map(Vector._make, tensor.tolist()))

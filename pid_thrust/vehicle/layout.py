@@ -6,22 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from pid_thrust.geometry import (
-    UP,
-    Quaternion,
-    Vector,
-    about,
-    add_scaled,
-    along,
-    cross,
-    rotate,
-    subtract,
-    swing,
-)
+from pid_thrust.config.hardware import Thruster
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.geometry import BASIS, UP, Rotation, Triple, Vector, about, swing
 from pid_thrust.signals import Array, Wrench
 from pid_thrust.vehicle.dynamics import Dynamics
-from pid_thrust.vehicle.hardware import Thruster
-from pid_thrust.vehicle.vehicle import Vehicle
 
 FX, FY, FZ, TX, TY, TZ = range(6)
 
@@ -34,21 +23,21 @@ _RIVAL = 0.25
 """Of two axes that come together, the more useful is driven unless it is this much weaker."""
 
 
-def wrench_along(thruster: Thruster, direction: Vector, center: Vector) -> Wrench:
+def wrench_along(thruster: Thruster, direction: Vector, center: Triple) -> Wrench:
     """The wrench about `center` of one newton from this thruster's place."""
-    lever = cross(subtract(thruster.position, center), direction)
-    return (*direction, *add_scaled(lever, direction, thruster.torque_per_force))
+    lever = (Vector(*thruster.position) - center).cross(direction)
+    return (*direction, *(lever + direction * thruster.torque_per_force))
 
 
 def steered(thruster: Thruster, angle: float) -> Vector:
     """The direction of the force at a steering angle."""
     if thruster.steering is None:
-        return thruster.direction
-    return rotate(about(thruster.steering.axis, angle), thruster.direction)
+        return Vector(*thruster.direction)
+    return about(thruster.steering.axis, angle) @ thruster.direction
 
 
 def wrench_matrix(
-    thrusters: Sequence[Thruster], center: Vector, angles: Sequence[float] | None = None
+    thrusters: Sequence[Thruster], center: Triple, angles: Sequence[float] | None = None
 ) -> Array:
     """Six rows, and a column for each thruster: wrench about `center` = this @ forces."""
     turned = zip(thrusters, angles or [0.0] * len(thrusters), strict=True)
@@ -60,15 +49,15 @@ def owners(thrusters: Sequence[Thruster]) -> list[int]:
     return [*range(len(thrusters)), *(i for i, t in enumerate(thrusters) if t.steering)]
 
 
-def spanning_matrix(thrusters: Sequence[Thruster], center: Vector, health: Any) -> Array:
+def spanning_matrix(thrusters: Sequence[Thruster], center: Triple, health: Any) -> Array:
     """The wrench matrix at rest, and for each steerable thruster a column for a quarter turn on."""
     pairs = [(t, steered(t, t.rest_angle)) for t in thrusters]
-    pairs += [(t, cross(t.steering.axis, direction)) for t, direction in pairs if t.steering]
+    pairs += [(t, Vector(*t.steering.axis).cross(way)) for t, way in pairs if t.steering]
     columns = np.array([wrench_along(t, direction, center) for t, direction in pairs])
     return columns.T * np.asarray(health)[owners(thrusters)]
 
 
-def arms(thrusters: Sequence[Thruster], center: Vector) -> Array:
+def arms(thrusters: Sequence[Thruster], center: Triple) -> Array:
     """For fx to tz, the most wrench per newton that thrusters so placed could give."""
     squares = (np.array([thruster.position for thruster in thrusters]) - center) ** 2
     radii = np.sqrt(np.maximum(squares.sum(axis=1, keepdims=True) - squares, 0.0)).max(axis=0)
@@ -76,7 +65,7 @@ def arms(thrusters: Sequence[Thruster], center: Vector) -> Array:
     return np.concatenate([np.ones(3), np.maximum(radii, max(reaction, 1e-3 * radii.max(), 1e-9))])
 
 
-def shares_of(thrusters: Sequence[Thruster], center: Vector, alive: Any) -> Array:
+def shares_of(thrusters: Sequence[Thruster], center: Triple, alive: Any) -> Array:
     """`spanning_matrix` over `arms`, for judging which axes can be driven.
 
     A thruster whose reaction torque dwarfs any lever is a wheel, and its force does not count.
@@ -105,10 +94,10 @@ def resting_up(thrusters: Sequence[Thruster], dynamics: Dynamics) -> tuple[int, 
     return FZ, 1.0
 
 
-def upright(vehicle: Vehicle) -> Quaternion:
+def upright(vehicle: Vehicle) -> Rotation:
     """Its attitude at rest, at a yaw of zero."""
     axis, sign = resting_up(vehicle.thrusters, Dynamics(vehicle.body, vehicle.environment))
-    return swing(along(axis, sign), UP)
+    return swing(BASIS[axis] * sign, UP)
 
 
 def priorities(up: int) -> list[list[int]]:

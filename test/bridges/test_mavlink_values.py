@@ -8,7 +8,7 @@ from pytest import approx
 
 from pid_thrust import Allocator, Vehicle
 from pid_thrust.geometry import rotate
-from pid_thrust.vehicle.curves.supply import Supply
+from pid_thrust.vehicle.supply import Supply
 from support.vehicles import matrix
 
 mav = pytest.importorskip("pymavlink.dialects.v20.common", reason="pymavlink is not installed")

@@ -1,9 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
 import numpy as np
 import pytest
 from false_alarms import ordeal
 from pytest import approx
 
-from pid_thrust import Vehicle
+from pid_thrust import Autopilot, Vehicle
 from support.cases import sweep
 from support.generated import description
 from support.vehicles import REAL, SPACE, Loop, flying
@@ -35,6 +38,23 @@ def test_the_firefly_keeps_its_place_on_five_rotors(name):
     path = loop.run(12, lambda: rates.append(loop.plant.state.angular_velocity[2]))
     assert np.linalg.norm(path, axis=1).max() < 0.5 and np.abs(rates).max() < 0.5
     assert (loop.pilot.health[name], loop.pilot.lost) == (0.0, ["-tz", "+tz"])
+
+
+def test_steps_go_on_while_an_executor_builds_the_model_without_the_dead_thruster():
+    loop, busy = Loop("firefly", REAL), Event()
+    with ThreadPoolExecutor(max_workers=1) as executor:
+        executor.submit(busy.wait, 60)
+        loop.pilot = Autopilot(loop.pilot.vehicle, executor=executor)
+        loop.pilot.arm()
+        loop.run(4)
+        loop.plant.set_health("left", 0.0)
+        loop.run(1)
+        waiting = loop.pilot.findings, loop.pilot.health["left"]
+        busy.set()
+    assert waiting == (["left has failed"], 1.0)
+    assert loop.run(12)[-1] == approx([0, 0, 0], abs=0.1)
+    assert loop.pilot.health["left"] == 0
+    assert loop.command.forces[loop.pilot.vehicle.thruster_names.index("left")] == 0
 
 
 def test_on_five_rotors_it_still_damps_the_spin_that_its_rotors_can_oppose():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from pid_thrust.control.vector import CrossAttitudePID
-from pid_thrust.geometry import IDENTITY, UP, about, compose, rotate, turn_between
+from pid_thrust.geometry import IDENTITY, LEFT, UP, Rotation, Vector, about
 from pid_thrust.mechanisms.arm import Arm
 from pid_thrust.mechanisms.operator import Mimic, Pose, heading_from
 from pid_thrust.mechanisms.options import ArmOptions, Mechanisms, OperatorOptions
@@ -26,8 +26,8 @@ points = st.tuples(*[st.floats(-4, 4)] * 3)
 @pytest.mark.parametrize(("elbow", "place"), [(DOWN, (1.8, 0, -2.4)), ((0, 1, 0), (1.8, 2.4, 0))])
 def test_a_3_4_5_triangle_with_the_elbow_where_it_was_asked_for(elbow, place):
     upper, fore = Reacher((3.0, 4.0)).solve(0.02, (5, 0, 0), elbow)
-    assert rotate(upper, (3, 0, 0)) == approx(place)
-    assert np.add(place, rotate(fore, (4, 0, 0))) == approx((5, 0, 0))
+    assert upper @ (3, 0, 0) == approx(place)
+    assert place + fore @ (4, 0, 0) == approx((5, 0, 0))
 
 
 @given(points)
@@ -45,7 +45,7 @@ def test_the_hand_gets_as_near_to_any_target_as_it_can(target):
 def test_through_the_shoulder_the_elbows_line_or_out_of_reach_it_does_not_flip(start, end):
     reacher = Reacher((1.5, 1.5))
     answers = [reacher.solve(0.02, point, DOWN) for point in np.linspace(start, end, 201)]
-    steps = [np.linalg.norm(turn_between(a[i], b[i])) for a, b in pairwise(answers) for i in (0, 1)]
+    steps = [a[i].turn_to(b[i]).norm() for a, b in pairwise(answers) for i in (0, 1)]
     assert max(steps) < 0.4
 
 
@@ -80,7 +80,7 @@ def test_at_rest_its_torques_are_mujocos_for_gravity():
 
 @pytest.mark.parametrize("error", ["turn", "cross"])
 def test_the_hand_holds_its_orientation_while_it_moves(error):
-    options, attitude = replace(ARM, error=error), compose(about(UP, 0.4), about(X, 1.0))
+    options, attitude = replace(ARM, error=error), about(UP, 0.4) * about(X, 1.0)
     world, arm, off = rig._world(options, rig.move_a(0)), Arm(options), []
     for t in np.arange(0, 6, 0.02):
         world.data.qfrc_applied[:] = arm.update(
@@ -88,7 +88,7 @@ def test_the_hand_holds_its_orientation_while_it_moves(error):
         )
         world.run(0.02)
         w, x, y, z = world.data.xquat[-1]
-        off.append(np.linalg.norm(turn_between((x, y, z, w), attitude)))
+        off.append(Rotation(x, y, z, w).turn_to(attitude).norm())
     assert max(off[50:]) < 0.1 and off[-1] < 0.005
 
 
@@ -117,19 +117,19 @@ def test_the_heading_is_the_sum_of_its_cues():
 
 @pytest.mark.parametrize("pitch", np.radians([-130, -91, -90, -89, 89, 90, 91, 130]))
 def test_the_heading_does_not_flip_as_the_head_pitches_past_vertical(pitch):
-    head = Pose(orientation=compose(about(UP, 1.0), about((0, 1, 0), pitch)))
+    head = Pose(orientation=about(UP, 1.0) * about(LEFT, pitch))
     assert heading_from(head, [(cos(1), sin(1), -1)] * 2, 1.0) == approx(1.0)
 
 
 def test_a_hand_is_scaled_offset_and_smoothed_and_each_is_released_by_itself():
     mimic = Mimic(OperatorOptions(scale=2.0, offset=(0, 0, 1), smoothing=0.5), [Pose(), Pose()])
-    hand = Pose((1, 1.5, 0), about(UP, 2.0))
+    hand = Pose(Vector(1, 1.5, 0), about(UP, 2.0))
     for _ in range(25):
-        mimic.update(0.02, Pose((1, 1, 0), about(UP, 2.0)), [hand, None], pi / 2)
+        mimic.update(0.02, Pose(Vector(1, 1, 0), about(UP, 2.0)), [hand, None], pi / 2)
     assert mimic.hands[0].position == approx((1 - exp(-1)) * np.array([1, 0, 1]))
     assert (mimic.hands[1], mimic.heading, mimic.position) == (Pose(), 0.0, (0, 0, 0))
     for x in (5.0, 5.5):
-        mimic.update(0.02, Pose((x, 0, 0), about(UP, 2.0)), [hand, hand], 2.0)
+        mimic.update(0.02, Pose(Vector(x, 0, 0), about(UP, 2.0)), [hand, hand], 2.0)
     assert mimic.position == approx((1, 0, 0)) and mimic.heading > 2.0
 
 

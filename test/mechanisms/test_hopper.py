@@ -18,7 +18,7 @@ def play(*parts, start=(0, 0, 0), **options):
         for _ in range(round(100 * duration)):
             ground.step([controls], *push)
             senses.append(ground.senses(0))
-            if (name := ground.hoppers[0].machine.mode.name) not in modes[-1:]:
+            if (name := ground.hoppers[0].phase.name.lower()) not in modes[-1:]:
                 modes.append(name)
     return modes, senses[10:]
 

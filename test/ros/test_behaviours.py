@@ -10,8 +10,6 @@ from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectory
 
 from pid_thrust.geometry import yaw_of
 from pid_thrust.ros.messages import fill, xyz, xyzw
-from pid_thrust.ros.routes import path_of, trajectory_of
-from pid_thrust.sensing.conventions import Conventions
 from support.ros import odometry, pose
 
 pytestmark = pytest.mark.slow
@@ -81,22 +79,3 @@ def test_it_follows_a_subject_and_faces_a_point(bench):
     fill(point.point, [2, 5, 0])
     bench.send("target/face", point)
     bench.until(lambda: where() == approx((2, 0, 2, 1.571), abs=0.03))
-
-
-def test_a_path_whose_stamps_run_backward_is_refused():
-    message = path([0, 0, 0], [1, 0, 0])
-    message.poses[0].header.stamp.sec, message.poses[1].header.stamp.sec = 5, 4
-    with pytest.raises(ValueError, match=r"poses\[1\] is stamped before"):
-        path_of(message, Conventions())
-
-
-def test_a_trajectory_starts_at_its_stamp_and_one_that_is_over_is_refused():
-    rows = (0, [0, 0, 0]), (2, [1, 0, 0])
-    assert trajectory_of(trajectory(*rows, stamp=103), Conventions(), 100.0) == (
-        [3, 5],
-        [(0, 0, 0), (1, 0, 0)],
-        None,
-        None,
-    )
-    with pytest.raises(ValueError, match="start -10 s from now"):
-        trajectory_of(trajectory(*rows, stamp=90), Conventions(), 100.0)

@@ -9,7 +9,7 @@ from pytest import approx
 from rosgraph_msgs.msg import Clock
 
 from pid_thrust import State, Vehicle
-from pid_thrust.geometry import inverse, rotate, yaw_of
+from pid_thrust.geometry import Rotation, yaw_of
 from pid_thrust.ros.messages import fill_odometry, stamp_of
 from support.ros import odometry, pose
 
@@ -38,8 +38,8 @@ def test_it_ends_within_5_cm(bench, name, duration):
                 data.ctrl[:] = forces[-1]
                 mujoco.mj_step(model, data, nstep=10)
             del forces[:-1]
-            attitude = tuple(np.roll(data.qpos[3:], -1))
-            velocity = rotate(inverse(attitude), data.qvel[:3])
+            attitude = Rotation(*np.roll(data.qpos[3:], -1))
+            velocity = attitude.inverse() @ data.qvel[:3]
             message.header.stamp = stamp_of(ticks[0] * 10**7)
             fill_odometry(
                 message, State(data.qpos[:3] + 1e-9 * ticks[0], attitude, velocity, data.qvel[3:])

@@ -137,10 +137,12 @@ class Bench(Node):
         self.until(lambda: self.set_armed(True).success)
 
     def set(self, node, name, value):
-        request = SetParameters.Request(
-            parameters=[Parameter(name, value=value).to_parameter_msg()]
-        )
-        return self.call(SetParameters, f"{node}/set_parameters", request).results[0]
+        return self.set_all(node, {name: value})[0]
+
+    def set_all(self, node, values):
+        messages = [Parameter(key, value=value).to_parameter_msg() for key, value in values.items()]
+        request = SetParameters.Request(parameters=messages)
+        return self.call(SetParameters, f"{node}/set_parameters", request).results
 
     def get(self, node, name):
         request = GetParameters.Request(names=[name])

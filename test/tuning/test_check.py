@@ -6,7 +6,7 @@ from pytest import approx
 from scipy.optimize import linprog
 
 from pid_thrust import Autopilot, Vehicle
-from pid_thrust.control.gains import PidGains
+from pid_thrust.model.gains import PidGains
 from pid_thrust.tuning.margins import Axis, axes_of
 from pid_thrust.tuning.slips import slips
 from pid_thrust.tuning.survey import survey

@@ -35,6 +35,46 @@ def test_a_table_reads_the_same_however_it_was_saved(text, encoding, tmp_path):
     assert log.flight.forces.tolist() == [[i + 0.5, -2] for i in range(100)]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace(",-2", ',"-2,000"'),
+        CLEAN.replace(",", ";").replace(".", ",").replace(";-2", ";-2.000"),
+        CLEAN.replace(",", ";").replace(".", ",").replace(";-2", ";-2.000,0"),
+    ],
+    ids=["English", "German", "German with decimals"],
+)
+def test_the_other_cells_tell_a_thousands_separator_from_a_decimal_mark(text, tmp_path):
+    assert read(tmp_path, text).flight.forces[3].tolist() == [3.5, -2000]
+
+
+def test_a_log_may_mix_decimal_marks(tmp_path):
+    log = read(tmp_path, CLEAN.replace(",1.5,", ',"1,5",').replace(",-2", ',"-2,125"'))
+    assert (log.flight.states[3, 8], *log.flight.forces[3]) == (1.5, 3.5, -2.125)
+
+
+def test_a_header_is_found_though_another_separator_is_commoner_in_it(tmp_path):
+    assert read(tmp_path, CLEAN.replace(",", " ").replace(" ", "\t", 1)).losses() == []
+
+
+def test_a_typeset_minus_sign_is_read(tmp_path):
+    text = CLEAN.replace("-", "\N{MINUS SIGN}")
+    assert read(tmp_path, text).flight.forces[:, 1].tolist() == [-2] * 100
+
+
+def test_a_long_log_that_a_power_cut_ended_in_zeros_loses_its_broken_rows_only(tmp_path):
+    rows = [f"{i / 100},0,0,0,0,0,0,1,0,0,0,0,0,0,{i},0" for i in range(1000)]
+    rows[500] += ",7"
+    log = read(tmp_path, "\n".join([HEADER, *rows, "10.0,0,0" + "\0" * 512]))
+    assert log.losses() == ["2 rows that could not be read"]
+    assert log.flight.forces[:, 0].tolist() == [*range(500), *range(501, 1000)]
+
+
+def test_a_log_whose_rows_cannot_be_read_is_not_called_too_short(tmp_path):
+    with pytest.raises(ConfigError, match=r"log\.csv:2: is the first of 100 rows .* plain number"):
+        read(tmp_path, CLEAN.replace(",-2", ",(2)"))
+
+
 def test_what_is_unsound_is_dropped_and_counted(tmp_path):
     rows = [
         *ROWS[:10],
@@ -53,8 +93,8 @@ def test_what_is_unsound_is_dropped_and_counted(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [(CLEAN.replace("vx,", "speed,"), "no column vx, but has t, x, y, z, qx, qy, qz, qw, speed"), (HEADER, "0 sound rows"), ("", "no column t, x")],
-    ids=["column", "empty", "nothing"],
+    [(CLEAN.replace("vx,", "speed,"), "no column vx, but has t, x, y, z, qx, qy, qz, qw, speed"), (HEADER, "0 sound rows"), ("", "no column t, x"), (CLEAN.replace("t1", "t1,x"), "two columns x")],
+    ids=["column", "empty", "nothing", "twice"],
 )  # fmt: skip
 def test_a_missing_column_is_named_with_those_that_are_there(text, words, tmp_path):
     with pytest.raises(ConfigError, match=words):

@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 from pid_thrust import Autopilot, Vehicle
+from pid_thrust.config.shipped import locate
 from pid_thrust.control.relay import Relay
 from pid_thrust.tuning.csv_log import read_csv
 from pid_thrust.tuning.identify import changes_for, identify
@@ -12,7 +13,6 @@ from pid_thrust.tuning.log import sound_log
 from pid_thrust.tuning.optimise import optimise
 from pid_thrust.tuning.rewrite import rewrite
 from pid_thrust.tuning.trial import tracking_error, trial
-from pid_thrust.vehicle.shipped import locate
 from support.cases import sweep
 from support.vehicles import BOAT_FILE, Loop, boat
 

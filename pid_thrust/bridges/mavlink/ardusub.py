@@ -7,9 +7,9 @@ from pymavlink.dialects.v20 import common as dialect
 from pid_thrust.bridges.mavlink.firmware import Firmware
 from pid_thrust.bridges.mavlink.mixer import Mixer
 from pid_thrust.bridges.mavlink.settings import Setting, equal
-from pid_thrust.vehicle.curves.supply import Supply
-from pid_thrust.vehicle.outputs.options import MavlinkOptions
-from pid_thrust.vehicle.vehicle import Vehicle
+from pid_thrust.config.outputs.options import MavlinkOptions
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.vehicle.supply import Supply
 
 _CENTRE, _THROW = 1500, 400
 _IGNORED = 65_535

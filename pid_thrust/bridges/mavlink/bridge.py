@@ -15,9 +15,9 @@ from pid_thrust.bridges.mavlink.ardusub import ByAxis, ByMotor
 from pid_thrust.bridges.mavlink.copters import ArduCopter, Px4
 from pid_thrust.bridges.mavlink.firmware import Firmware
 from pid_thrust.bridges.mavlink.telemetry import Reading, vision_pose
+from pid_thrust.config.outputs.options import MavlinkOptions
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.signals import Answer, Numbers, State, as_number
-from pid_thrust.vehicle.outputs.options import MavlinkOptions
-from pid_thrust.vehicle.vehicle import Vehicle
 
 IDLE, PRIMING, STARTING, COMMANDING = "idle", "priming", "starting", "commanding"
 _HEARTBEAT_LOST = 2.5

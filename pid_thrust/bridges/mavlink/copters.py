@@ -8,7 +8,7 @@ from pymavlink.dialects.v20 import common as dialect
 from pid_thrust.bridges.mavlink.firmware import Firmware
 from pid_thrust.bridges.mavlink.settings import Setting
 from pid_thrust.bridges.mavlink.telemetry import THEIRS
-from pid_thrust.geometry import UP, ZERO, Vector, clamp, cross, inverse, rotate, scale
+from pid_thrust.geometry import UP, ZERO, Triple, clamp
 
 _LEAST_THROTTLE = 0.05
 """Zero may stop the motors, and with them the rate loop."""
@@ -50,13 +50,13 @@ class _Copter(Firmware):
         if self.telemetry.airborne is False or attitude is None:
             self._target(ZERO, 0.0)
         else:
-            self._target(scale(cross(UP, rotate(inverse(attitude), UP)), _LEVELLING), 1.0)
+            self._target(UP.cross(attitude.inverse() @ UP) * _LEVELLING, 1.0)
 
     @property
     def _weight(self) -> float:
         return self.vehicle.body.mass * self.vehicle.environment.gravity or 1.0
 
-    def _target(self, rates: Vector, share_of_weight: float) -> None:
+    def _target(self, rates: Triple, share_of_weight: float) -> None:
         hover, link = self.options.hover_throttle or self.known.values[self.hover_name], self.link
         link.send.set_attitude_target_send(
             0,

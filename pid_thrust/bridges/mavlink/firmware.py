@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pid_thrust.bridges.mavlink.link import Link
 from pid_thrust.bridges.mavlink.settings import Setting, Settings
 from pid_thrust.bridges.mavlink.telemetry import Telemetry
-from pid_thrust.vehicle.outputs.options import MavlinkOptions
-from pid_thrust.vehicle.vehicle import Vehicle
+from pid_thrust.config.outputs.options import MavlinkOptions
+from pid_thrust.config.vehicle import Vehicle
 
 
 class Firmware(ABC):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.signals import Array, Numbers
-from pid_thrust.vehicle.curves.curve import THROTTLE
-from pid_thrust.vehicle.curves.supply import Supply
+from pid_thrust.vehicle.curve import THROTTLE
 from pid_thrust.vehicle.layout import wrench_matrix
-from pid_thrust.vehicle.vehicle import Vehicle
+from pid_thrust.vehicle.supply import Supply
 
 _CORRECTIONS = 4
 _VERTICAL_AXES = np.array([False, False, True, True, True, False])

@@ -7,20 +7,11 @@ from typing import Any
 
 from pymavlink.dialects.v20 import common as dialect
 
-from pid_thrust.geometry import (
-    ZERO,
-    Quaternion,
-    Vector,
-    add_scaled,
-    inverse,
-    matrix_of,
-    rotate,
-    scale,
-)
-from pid_thrust.sensing.conventions import Conventions
-from pid_thrust.sensing.depth import DepthFilter
+from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.estimation.conventions import Conventions
+from pid_thrust.estimation.depth import DepthFilter
+from pid_thrust.geometry import ZERO, Rotation, Vector
 from pid_thrust.signals import Numbers, State, as_quaternion, as_vector
-from pid_thrust.vehicle.vehicle import Vehicle
 
 THEIRS = Conventions(ned=True, frd=True)
 _MILLI_G = 9.80665e-3
@@ -52,7 +43,7 @@ class Telemetry:
         self._depth, self._depth_offset = DepthFilter(1.0), 0.0
         self._fix, self._fixed = (ZERO, ZERO, 0), -inf
         self.oriented = -inf
-        self.attitude: Quaternion | None = None
+        self.attitude: Rotation | None = None
         self.acceleration: Vector | None = None
         """What its accelerometer last felt."""
         self.airborne: bool | None = None
@@ -78,11 +69,12 @@ class Telemetry:
             if kind == "ATTITUDE_QUATERNION":
                 return self._state(now, m)
             if kind == "LOCAL_POSITION_NED":
-                both = [as_vector(kind, v) for v in ((m.x, m.y, m.z), (m.vx, m.vy, m.vz))]
-                self._fix = (THEIRS.world(both[0]), THEIRS.world(both[1]), m.time_boot_ms)
+                position = THEIRS.world(as_vector(kind, (m.x, m.y, m.z)))
+                velocity = THEIRS.world(as_vector(kind, (m.vx, m.vy, m.vz)))
+                self._fix = (Vector(*position), Vector(*velocity), m.time_boot_ms)
                 self._fixed = now
             elif kind == "SCALED_IMU":
-                self.acceleration = scale(THEIRS.body((m.xacc, m.yacc, m.zacc)), _MILLI_G)
+                self.acceleration = Vector(*THEIRS.body((m.xacc, m.yacc, m.zacc))) * _MILLI_G
             elif kind == "EXTENDED_SYS_STATE" and m.landed_state:
                 self.airborne = m.landed_state != dialect.MAV_LANDED_STATE_ON_GROUND
             elif kind == "SYS_STATUS":
@@ -106,25 +98,26 @@ class Telemetry:
     def _state(self, now: float, m: Any) -> State:
         attitude = THEIRS.attitude(as_quaternion("attitude", (m.q2, m.q3, m.q4, m.q1)))
         rates = THEIRS.body(as_vector("rates", (m.rollspeed, m.pitchspeed, m.yawspeed)))
-        self.attitude, self.oriented = attitude, now
+        self.attitude, self.oriented = Rotation(*attitude), now
         felt, gravity = self.acceleration, self._vehicle.environment.gravity
-        height = self._depth.predict(now, felt and rotate(attitude, felt)[2] - gravity)
+        height = self._depth.predict(now, felt and (self.attitude @ felt).z - gravity)
         position, velocity, milliseconds = self._fix
         if now - self._fixed <= self._vehicle.odometry.timeout:
             age = min(max((m.time_boot_ms - milliseconds) / 1000, 0.0), 0.5)
-            position = add_scaled(position, velocity, age)
+            position += velocity * age
             if height is not None:  # So that depth does not jump if the position is lost.
-                self._depth_offset = position[2] - height
-            return State(position, attitude, rotate(inverse(attitude), velocity), rates)
-        position = (*position[:2], (height or 0.0) + self._depth_offset)
-        return State(
-            position, attitude, ZERO, rates, (False, False, height is not None), (False,) * 3
-        )
+                self._depth_offset = position.z - height
+            return State(
+                tuple(position), attitude, tuple(self.attitude.inverse() @ velocity), rates
+            )
+        place = (position.x, position.y, (height or 0.0) + self._depth_offset)
+        known = (False, False, height is not None)
+        return State(place, attitude, (0.0, 0.0, 0.0), rates, known, (False,) * 3)
 
 
 def vision_pose(position: Numbers, orientation: Numbers) -> tuple[float, ...]:
     """A pose in ROS's frames as their x, y, z, roll, pitch and yaw. Raises ValueError."""
     attitude = THEIRS.attitude(as_quaternion("orientation", orientation))
-    xx, _, _, yx, _, _, zx, zy, zz = matrix_of(attitude)
+    (xx, _, _), (yx, _, _), (zx, zy, zz) = Rotation(*attitude).matrix()
     angles = atan2(zy, zz), atan2(-zx, hypot(xx, yx)), atan2(yx, xx)
     return (*THEIRS.world(as_vector("position", position)), *angles)

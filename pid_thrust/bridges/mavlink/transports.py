@@ -11,20 +11,21 @@ from typing import Any, Protocol
 
 import serial
 
-from pid_thrust.vehicle.outputs.rules import CONNECTION
+from pid_thrust.config.outputs.rules import CONNECTION
 
 _MOST_READS = 200
 """In one poll, so that a flood cannot keep the bridge from its other work."""
 
 
 class Transport(Protocol):
-    framed: bool
+    framed: bool = False
     """Whether each read holds whole frames."""
 
     def read(self) -> Iterator[bytes]: ...
 
     def trust(self) -> None:
-        """The last read came from our autopilot."""
+        """The last read came from our autopilot. Only UDP has other senders."""
+        return
 
     def write(self, data: bytes) -> None: ...
 
@@ -40,7 +41,7 @@ def open_transport(connection: str) -> Transport:
     return _Tcp(address) if parts["way"] == "tcp" else _Udp(address, parts["way"] != "udpout")
 
 
-class _Udp:
+class _Udp(Transport):
     framed = True
 
     def __init__(self, address: tuple[str, int], listens: bool) -> None:
@@ -72,9 +73,7 @@ class _Udp:
         self._socket.close()
 
 
-class _Tcp:
-    framed = False
-
+class _Tcp(Transport):
     def __init__(self, address: tuple[str, int]) -> None:
         address = (socket.gethostbyname(address[0]), address[1])
         self._socket = socket.socket()
@@ -88,9 +87,6 @@ class _Tcp:
                 raise ConnectionError("the other end closed it")
             yield data
 
-    def trust(self) -> None:
-        pass
-
     def write(self, data: bytes) -> None:
         with suppress(BlockingIOError):
             self._socket.send(data)
@@ -99,9 +95,7 @@ class _Tcp:
         self._socket.close()
 
 
-class _Serial:
-    framed = False
-
+class _Serial(Transport):
     def __init__(self, device: str, baud: int) -> None:
         try:
             self._port = serial.Serial(device, baud, timeout=0, write_timeout=0.01)
@@ -110,9 +104,6 @@ class _Serial:
 
     def read(self) -> Iterator[bytes]:
         yield self._port.read(65_535)
-
-    def trust(self) -> None:
-        pass
 
     def write(self, data: bytes) -> None:
         with suppress(serial.SerialTimeoutException):

@@ -7,9 +7,9 @@ import numpy as np
 from pid_thrust.bridges.models.draft import DENSITIES, Draft, Hints
 from pid_thrust.bridges.models.markup import Tag
 from pid_thrust.bridges.models.model import Model
+from pid_thrust.config.kinds import shown
+from pid_thrust.config.rules import DENSE
 from pid_thrust.signals import Array
-from pid_thrust.vehicle.kinds import shown
-from pid_thrust.vehicle.rules import DENSE
 
 _AXES = ("xU", "yV", "zW", "kP", "mQ", "nR")
 _TERMS = {

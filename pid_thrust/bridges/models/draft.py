@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pid_thrust.vehicle.hardware import Environment
-from pid_thrust.vehicle.rules import RESERVED, WATER
+from pid_thrust.config.hardware import Environment
+from pid_thrust.config.rules import RESERVED, WATER
 
 DENSITIES = {"water": WATER, "air": Environment.fluid_density, "space": 0.0}
 

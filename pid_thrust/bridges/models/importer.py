@@ -13,8 +13,8 @@ from pid_thrust.bridges.models.px4 import read_px4
 from pid_thrust.bridges.models.sdf import model_file, read_sdf
 from pid_thrust.bridges.models.thrusters import PLUGINS, describe_thrusters
 from pid_thrust.bridges.models.urdf import read_urdf
-from pid_thrust.errors import ConfigError, Fault
-from pid_thrust.vehicle.kinds import shown
+from pid_thrust.config.kinds import shown
+from pid_thrust.errors import ConfigError
 
 
 def import_model(path: Path, hints: Hints) -> Draft:
@@ -40,7 +40,7 @@ def import_model(path: Path, hints: Hints) -> Draft:
     describe_thrusters(model, to_body, hints, draft)
     if not draft.thrusters:
         problem = f"has no thruster plugins, and no link fits; it has {shown([*model.links])}"
-        raise ConfigError([Fault(str(path), problem, "give a pattern, as --thrusters 'motor_*'")])
+        raise ConfigError.at(path, problem, "give a pattern, as --thrusters 'motor_*'")
     describe_body(model, to_body, hints, draft)
     return draft
 
@@ -55,11 +55,9 @@ def _chosen(models: list[Model], hints: Hints, path: Path) -> Model:
         return fitting[0]
     if not real:
         missing = [doubt for model in models for doubt in model.doubts]
-        raise ConfigError(
-            [Fault(str(path), "has no links", (missing or ["give a whole model"])[0])]
-        )
+        raise ConfigError.at(path, "has no links", (missing or ["give a whole model"])[0])
     names = shown([model.name for model in fitting or real])
-    raise ConfigError([Fault(str(path), f"has the models {names}", "name one with --model")])
+    raise ConfigError.at(path, f"has the models {names}", "name one with --model")
 
 
 def _body_link(model: Model, hints: Hints, path: Path) -> str:
@@ -69,6 +67,6 @@ def _body_link(model: Model, hints: Hints, path: Path) -> str:
             return name
     if hints.frame:
         problem = f"has no link {shown(wanted)}, but {shown([*model.links])}"
-        raise ConfigError([Fault(str(path), problem, "name one of those with --frame")])
+        raise ConfigError.at(path, problem, "name one of those with --frame")
     roots = [name for name in model.links if name != "world" and not model.joint_above(name)]
     return (roots or [*model.links])[0]

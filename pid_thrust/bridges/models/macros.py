@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 from pid_thrust.bridges.models.markup import Tag, parse, plain_text
 from pid_thrust.bridges.models.search import folder_called
-from pid_thrust.errors import ConfigError, Fault
+from pid_thrust.errors import ConfigError
 
 
 def expand(path: Path, arguments: Mapping[str, str], paths: Sequence[Path]) -> Tag:
@@ -15,8 +15,8 @@ def expand(path: Path, arguments: Mapping[str, str], paths: Sequence[Path]) -> T
         import xacro
         from xacro import substitution_args
     except ImportError:
-        fault = Fault(str(path), "is xacro, which is not installed", "pip install xacro")
-        raise ConfigError([fault]) from None
+        problem = "is xacro, which is not installed"
+        raise ConfigError.at(path, problem, "pip install xacro") from None
     theirs, refusals = xacro.parse, list[ConfigError]()
 
     def checked(given: Any, filename: str = "") -> Any:
@@ -43,7 +43,5 @@ def expand(path: Path, arguments: Mapping[str, str], paths: Sequence[Path]) -> T
         if refusals:
             raise refusals[-1] from None
         problem = f"cannot be expanded ({' '.join(str(error).split())[:300]})"
-        raise ConfigError(
-            [Fault(str(path), problem, "mend it, or give --arg NAME:=VALUE")]
-        ) from None
+        raise ConfigError.at(path, problem, "mend it, or give --arg NAME:=VALUE") from None
     return parse(text, f"{path} (expanded)")

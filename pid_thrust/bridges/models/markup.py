@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from math import hypot
 from pathlib import Path
 from typing import NoReturn
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from pid_thrust.errors import ConfigError, Fault
-from pid_thrust.vehicle.kinds import Real, Refusal, shown
-from pid_thrust.vehicle.text import read_text
+from pid_thrust.config.kinds import Real, Refusal, shown
+from pid_thrust.config.text import read_text
+from pid_thrust.errors import ConfigError
 
 _DEEPEST = 100
 _PASSED_OVER = re.compile(r"<!--.*?-->|<\?xml\s.*?\?>", re.DOTALL)
@@ -59,8 +60,14 @@ class Tag(ElementTree.Element):
         )
         return default if endless else self.number(path, default)
 
+    def unit(self, vector: Sequence[float]) -> list[float]:
+        """An axis or a quaternion of this element's, at a length of 1."""
+        if (length := hypot(*vector)) < 1e-9:
+            self.refuse("has an axis of no length", "give one such as 1 0 0")
+        return [part / length for part in vector]
+
     def refuse(self, problem: str, remedy: str) -> NoReturn:
-        raise ConfigError([Fault(self.place, f"<{shown(self.tag)}> {problem}", remedy)])
+        raise ConfigError.at(self.place, f"<{shown(self.tag)}> {problem}", remedy)
 
 
 def plain_text(path: Path) -> str:
@@ -72,7 +79,7 @@ def parse(text: str, source: str) -> Tag:
     parser, builder, depth = expat.ParserCreate(), ElementTree.TreeBuilder(element_factory=Tag), 0
 
     def refuse(problem: str, remedy: str) -> NoReturn:
-        raise ConfigError([Fault(f"{source}:{parser.CurrentLineNumber}", problem, remedy)])
+        raise ConfigError.at(f"{source}:{parser.CurrentLineNumber}", problem, remedy)
 
     def start(name: str, attributes: dict[str, str]) -> None:
         nonlocal depth

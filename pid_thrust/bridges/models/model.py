@@ -60,21 +60,14 @@ class Model:
         return next((joint for joint in self.joints.values() if joint.child == link), None)
 
 
-def transform(position: Sequence[float], rotation: Rotation) -> Array:
+def transform(position: Sequence[float], turn: Sequence[float], degrees: bool = False) -> Array:
+    """`turn` is roll, pitch and yaw about fixed axes, as in URDF and SDF, or a quaternion."""
     pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = rotation.as_matrix(), position
+    turned = (
+        Rotation.from_quat(turn) if len(turn) == 4 else Rotation.from_euler("xyz", turn, degrees)
+    )
+    pose[:3, :3], pose[:3, 3] = turned.as_matrix(), position
     return pose
-
-
-def fixed_axes(angles: Sequence[float], degrees: bool = False) -> Rotation:
-    """Roll, pitch and yaw, as both URDF and SDF have them."""
-    return Rotation.from_euler("xyz", angles, degrees)
-
-
-def direction(tag: Tag, vector: Sequence[float]) -> Array:
-    if np.linalg.norm(vector) < 1e-9:
-        tag.refuse("has an axis of no length", "give one such as 1 0 0")
-    return np.divide(vector, np.linalg.norm(vector))
 
 
 def volume_of(geometry: Tag | None, separator: str) -> float | None:

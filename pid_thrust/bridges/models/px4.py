@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pid_thrust.bridges.models.body import span_of
 from pid_thrust.bridges.models.draft import DENSITIES, Draft, Hints
-from pid_thrust.errors import ConfigError, Fault
-from pid_thrust.vehicle.hardware import Environment
-from pid_thrust.vehicle.kinds import Real, Refusal, shown
-from pid_thrust.vehicle.text import read_text
+from pid_thrust.config.hardware import Environment
+from pid_thrust.config.kinds import Real, Refusal, shown
+from pid_thrust.config.text import read_text
+from pid_thrust.errors import ConfigError
 
 _LINE = re.compile(
     r"""(?:\s*param\s+set(?:-default)?)?[\d\s,;."x+*]*
@@ -28,7 +28,7 @@ def read_px4(path: Path, hints: Hints) -> Draft:
         problem = (
             f"has {count:g} rotors" if values else "is not XML, and has no CA_ROTOR parameters"
         )
-        raise ConfigError([Fault(str(path), problem, "give SDF, URDF, xacro or PX4's parameters")])
+        raise ConfigError.at(path, problem, "give SDF, URDF, xacro or PX4's parameters")
     for i in range(int(count)):
         px, py, pz, ax, ay, az, ct, km = (
             float(values.get(f"CA_ROTOR{i}_{key}", usual)) for key, usual in _DEFAULTS.items()
@@ -79,5 +79,5 @@ def _parameters(path: Path) -> dict[str, float]:
                 values[found["name"]] = Real().read(found["value"].rstrip(","))
             except Refusal as refusal:
                 problem = f"{found['name']} is {shown(found['value'])}, {refusal.problem}"
-                raise ConfigError([Fault(f"{path}:{number}", problem, refusal.remedy)]) from None
+                raise ConfigError.at(f"{path}:{number}", problem, refusal.remedy) from None
     return values

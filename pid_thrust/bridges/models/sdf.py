@@ -5,24 +5,14 @@ from math import inf
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from pid_thrust.bridges.models.markup import Tag, parse, plain_text
-from pid_thrust.bridges.models.model import (
-    INERTIA,
-    Joint,
-    Link,
-    Model,
-    direction,
-    fixed_axes,
-    transform,
-    volume_of,
-)
+from pid_thrust.bridges.models.model import INERTIA, Joint, Link, Model, transform, volume_of
 from pid_thrust.bridges.models.search import resolve
+from pid_thrust.config.kinds import shown
+from pid_thrust.config.rules import inertia_tensor
 from pid_thrust.geometry import UP
 from pid_thrust.signals import Array
-from pid_thrust.vehicle.kinds import shown
-from pid_thrust.vehicle.rules import inertia_tensor
 
 _ROOT = "__model__"
 _MOST_MODELS, _DEEPEST = 500, 20
@@ -89,33 +79,24 @@ class _Reader:
             by.refuse("includes itself, or too many others", "break the circle")
         plugins = tag.all("plugin") + (by.all("plugin") if by is not tag else [])
         self._model.plugins += [(scope, plugin) for plugin in plugins]
+        link_names = {link.word("@name") for link in tag.all("link")}
         for child in tag.all("*"):
             name = scope + child.word("@name")
             if child.tag in ("link", "frame", "joint"):
                 usual = child.word("child" if child.tag == "joint" else "@attached_to")
                 # Before SDF 1.7, a joint could have a link's name.
-                key = (
-                    f"{name} (joint)"
-                    if child.tag == "joint" and self._has_link(tag, child)
-                    else name
-                )
-                self._place(key, child, scope, own, usual)
+                if child.tag == "joint" and child.word("@name") in link_names:
+                    name += " (joint)"
+                self._place(name, child, scope, own, usual)
                 if child.tag != "frame":
-                    (self._links if child.tag == "link" else self._joints).append(
-                        (key, scope, own, child)
-                    )
+                    parts = self._links if child.tag == "link" else self._joints
+                    parts.append((name, scope, own, child))
             elif child.tag in ("model", "include") and (found := self._opened(child, path)):
-                name, merged = (
-                    scope + (child.word("name") or found[0].word("@name")),
-                    child.flag("@merge"),
-                )
+                name = scope + (child.word("name") or found[0].word("@name"))
+                merged = child.flag("@merge")
                 name += " (merged)" * merged
                 self._place(name, child if child.one("pose") is not None else found[0], scope, own)
                 self._gather(*found, scope if merged else f"{name}::", name, child, depth + 1)
-
-    @staticmethod
-    def _has_link(model: Tag, joint: Tag) -> bool:
-        return any(link.word("@name") == joint.word("@name") for link in model.all("link"))
 
     def _place(self, name: str, tag: Tag, scope: str, own: str, usual: str = "") -> None:
         base = _scoped(tag.word("pose@relative_to", usual), scope, own)
@@ -127,13 +108,11 @@ class _Reader:
             if name in (_ROOT, "world"):
                 return pose
             if name not in self._frames:
-                asker.refuse(f"refers to {shown(name)}, which there is not", self._remedy())
+                remedy = next(iter(self._model.doubts), "correct the name")
+                asker.refuse(f"refers to {shown(name)}, which there is not", remedy)
             name, step, asker = self._frames[name]
             pose = step @ pose
         asker.refuse("is placed relative to itself", "break the circle")
-
-    def _remedy(self) -> str:
-        return next(iter(self._model.doubts), "correct the name")
 
     def _link(self, name: str, scope: str, own: str, tag: Tag) -> Link:
         pose = self._resolved(name, tag)
@@ -162,7 +141,7 @@ class _Reader:
         base = (
             own if tag.flag("axis/use_parent_model_frame") else base and _scoped(base, scope, own)
         )
-        axis = direction(tag, UP if kind == "fixed" else tag.numbers("axis/xyz", UP))
+        axis = tag.unit(UP if kind == "fixed" else tag.numbers("axis/xyz", UP))
         return Joint(
             kind,
             scope + tag.word("parent"),
@@ -184,6 +163,6 @@ def _pose(tag: Tag | None) -> Array:
         return np.eye(4)
     if tag.word("pose@rotation_format") == "quat_xyzw":
         values = tag.numbers("pose", (0, 0, 0, 0, 0, 0, 1))
-        return transform(values[:3], Rotation.from_quat(direction(tag, values[3:])))
+        return transform(values[:3], tag.unit(values[3:]))
     values = tag.numbers("pose", [0.0] * 6)
-    return transform(values[:3], fixed_axes(values[3:], tag.flag("pose@degrees")))
+    return transform(values[:3], values[3:], tag.flag("pose@degrees"))

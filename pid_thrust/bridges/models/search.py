@@ -17,9 +17,9 @@ def resolve(uri: str, near: Path, paths: Sequence[Path]) -> Path | None:
     scheme, _, rest = uri.rpartition("://")
     if scheme in ("", "file") and os.path.exists(near.parent / rest):
         return near.parent / rest
-    name, _, inner = (rest.rstrip("/").rpartition("/")[2] if "http" in scheme else rest).partition(
-        "/"
-    )
+    if "http" in scheme:
+        rest = rest.rstrip("/").rpartition("/")[2]
+    name, _, inner = rest.partition("/")
     folder = folder_called(name, near, paths) if name else None
     return folder / inner if folder and os.path.exists(folder / inner) else None
 

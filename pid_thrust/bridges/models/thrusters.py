@@ -12,12 +12,13 @@ import numpy as np
 from pid_thrust.bridges.models.draft import Draft, Hints
 from pid_thrust.bridges.models.markup import Tag
 from pid_thrust.bridges.models.model import Joint, Model
+from pid_thrust.config.kinds import shown
 from pid_thrust.signals import Array
-from pid_thrust.vehicle.kinds import shown
 
 PLUGINS = ("::Thruster", "::MulticopterMotorModel")
 _USUAL_NAMES = ("*thruster*", "*propeller*", "*rotor*")
 _PLACEHOLDER = 10.0
+_ROS_TOPIC = re.compile(r"(/[A-Za-z_]\w*)+", re.ASCII)
 
 
 @dataclass
@@ -36,7 +37,10 @@ class _Found:
 def describe_thrusters(model: Model, to_body: Array, hints: Hints, draft: Draft) -> None:
     found = [] if hints.thrusters else _from_plugins(model, hints, draft)
     found = found or _from_links(model, hints, draft)
-    aims = {}
+    aims, topics = {}, {}
+    for scope, plugin in model.plugins_called("::JointPositionController"):
+        if topic := plugin.word("topic"):
+            topics[scope + plugin.word("joint_name")] = _absolute(topic)
     for one in found:
         if hints.force:
             one.keys["min_force"], one.keys["max_force"] = hints.force
@@ -44,13 +48,8 @@ def describe_thrusters(model: Model, to_body: Array, hints: Hints, draft: Draft)
         place = (to_body @ [*one.position, 1.0])[:3]
         keys = {"position": place, "direction": to_body[:3, :3] @ one.direction}
         name = draft.add_thruster(one.called, keys | one.keys | steering)
-        for scope, plugin in model.plugins_called("::JointPositionController"):
-            if (
-                steering
-                and scope + plugin.word("joint_name") == joint_name
-                and plugin.word("topic")
-            ):
-                aims[name] = _absolute(plugin.word("topic"))
+        if steering and joint_name in topics:
+            aims[name] = topics[joint_name]
     if any("time_constant" not in one.keys for one in found):
         draft.doubts.append("no lag was found for its thrusters; 0.1 s is assumed")
     _describe_ports([one.port for one in found], aims, draft)
@@ -61,9 +60,8 @@ def _from_plugins(model: Model, hints: Hints, draft: Draft) -> list[_Found]:
     for scope, plugin in model.plugins_called(*PLUGINS):
         if plugin.word("@name").endswith(PLUGINS[0]):
             found.append(_thruster(model, scope, plugin))
-            if not hints.force and not (
-                plugin.word("min_thrust_cmd") and plugin.word("max_thrust_cmd")
-            ):
+            limited = plugin.word("min_thrust_cmd") and plugin.word("max_thrust_cmd")
+            if not hints.force and not limited:
                 draft.doubts.append(
                     "where a limit is missing, Gazebo's 1000 N is assumed; give --force"
                 )
@@ -84,9 +82,9 @@ def _thruster(model: Model, scope: str, plugin: Tag) -> _Found:
         constant = plugin.number("thrust_coefficient", 1.0) * plugin.number("fluid_density", 1000.0)
         constant *= plugin.number("propeller_diameter", 0.02) ** 4
         keys = dict(zip(keys, sorted(constant * w * abs(w) for w in (low, high)), strict=True))
-        keys |= {"curve.rotor_constant": abs(constant)} | (
-            {"reversed": True} if constant < 0 else {}
-        )
+        keys["curve.rotor_constant"] = abs(constant)
+        if constant < 0:
+            keys["reversed"] = True
         port["unit"], ending = "speed", "cmd_vel"
     elif deadband := plugin.number("deadband"):
         keys["deadband"] = deadband
@@ -132,11 +130,8 @@ def _from_links(model: Model, hints: Hints, draft: Draft) -> list[_Found]:
             if any(fnmatchcase(s.lower(), pattern.lower()) for s in (n, n.rpartition("/")[2]))
         ]
         # Of a housing and the propeller in it, only the propeller counts.
-        if names := [
-            n
-            for n in fits
-            if not any(j.parent == n and j.child in fits for j in model.joints.values())
-        ]:
+        housings = {joint.parent for joint in model.joints.values() if joint.child in fits}
+        if names := [name for name in fits if name not in housings]:
             break
     if not names:
         return []
@@ -200,18 +195,10 @@ def _describe_ports(ports: list[dict[str, Any]], aims: dict[str, str], draft: Dr
     topics = [port["topic"] for port in ports]
     forms = {(port["message"], port["unit"]) for port in ports}
     arrayed, channels = ports[0]["message"] == "actuators", [port.get("channel") for port in ports]
-    apart = (
-        len({*topics}) == 1 and len({*channels}) == len(ports)
-        if arrayed
-        else len({*topics}) == len(ports)
-    )
-    if (
-        len(forms) > 1
-        or not apart
-        or not all(
-            re.fullmatch(r"(/[A-Za-z_]\w*)+", t, re.ASCII) for t in (*topics, *aims.values())
-        )
-    ):
+    addresses = channels if arrayed else topics
+    apart = len({*addresses}) == len(ports) and (len({*topics}) == 1 or not arrayed)
+    valid = all(map(_ROS_TOPIC.fullmatch, (*topics, *aims.values())))
+    if len(forms) > 1 or not apart or not valid:
         draft.doubts.append("its plugins' topics cannot be one ROS output; write `output` yourself")
         if len(forms) > 1:  # All thrusters have a curve, or none.
             for keys in draft.thrusters.values():

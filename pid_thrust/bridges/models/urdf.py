@@ -5,20 +5,11 @@ from math import inf
 import numpy as np
 
 from pid_thrust.bridges.models.markup import Tag
-from pid_thrust.bridges.models.model import (
-    INERTIA,
-    Joint,
-    Link,
-    Model,
-    direction,
-    fixed_axes,
-    transform,
-    volume_of,
-)
+from pid_thrust.bridges.models.model import INERTIA, Joint, Link, Model, transform, volume_of
+from pid_thrust.config.kinds import shown
+from pid_thrust.config.rules import inertia_tensor
 from pid_thrust.geometry import FORWARD, ZERO
 from pid_thrust.signals import Array
-from pid_thrust.vehicle.kinds import shown
-from pid_thrust.vehicle.rules import inertia_tensor
 
 
 def read_urdf(robot: Tag) -> Model:
@@ -44,7 +35,7 @@ def read_urdf(robot: Tag) -> Model:
     model.links = {name: _link(tag, pose_of(name)) for name, tag in links.items()}
     for child, tag in above.items():
         kind, pose = tag.word("@type"), pose_of(child)
-        axis = direction(tag, tag.numbers("axis@xyz", FORWARD)) if kind != "fixed" else np.eye(3)[0]
+        axis = tag.unit(FORWARD if kind == "fixed" else tag.numbers("axis@xyz", FORWARD))
         ends = tag.limit("limit@lower", 0.0), tag.limit("limit@upper", 0.0)
         lower, upper = (-inf, inf) if kind == "continuous" else ends
         speed, parent = tag.limit("limit@velocity", inf), tag.word("parent@link")
@@ -63,4 +54,4 @@ def _link(tag: Tag, pose: Array) -> Link:
 def _origin(tag: Tag | None) -> Array:
     if tag is None:
         return np.eye(4)
-    return transform(tag.numbers("origin@xyz", ZERO), fixed_axes(tag.numbers("origin@rpy", ZERO)))
+    return transform(tag.numbers("origin@xyz", ZERO), tag.numbers("origin@rpy", ZERO))

@@ -1,1 +1,1 @@
-"""The demos. Each module has `run`, and `PICTURE`: the ending of what it draws."""
+"""The demos. Each module has `run`, which returns its figures and what draws its picture."""

@@ -14,8 +14,6 @@ from pid_thrust.report.panels import Panel
 from pid_thrust.sim.rigs import arm as rig
 from pid_thrust.sim.rigs.operator import RELEASED, copy_operator
 
-PICTURE = ".png"
-
 _LOAD = 50.0
 
 

@@ -11,8 +11,6 @@ from pid_thrust.mechanisms.options import DRIVES, Mechanisms
 from pid_thrust.report.panels import Panel
 from pid_thrust.sim.rigs.ball import roll
 
-PICTURE = ".png"
-
 _PUBLISHED = """\
 A published game study began to slow at 3 m/s with its spin capped at 7 rad/s, and barely passed
 9.1 m/s at 20 rad/s. Rolling at {:g} rad/s is {:.2f} m/s."""

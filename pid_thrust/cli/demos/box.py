@@ -8,8 +8,6 @@ from pid_thrust.mechanisms.options import Mechanisms
 from pid_thrust.report.panels import Panel
 from pid_thrust.sim.rigs.teaching import box_pid, fly_box
 
-PICTURE = ".png"
-
 _FAR = 20.0
 _CASES: dict[str, tuple[float, dict[str, object]]] = {
     "P": (2.0, {"ki": 0.0, "kd": 0.0}),
@@ -36,9 +34,8 @@ def run(arguments: argparse.Namespace) -> Shown:
     t, early = runs["P"][0], slice(180, 400)
     heights = {name: (t, run[1]) for name, run in runs.items()}
     kicks = {name: (t[early], runs[name][3, early]) for name in ("D on the error", "PID")}
-    near, far = (
-        {name: heights[name] for name in names} for names in (["P", "PD", "PID"], [*runs][4:])
-    )
+    near = {name: heights[name] for name in ("P", "PD", "PID")}
+    far = {name: heights[name] for name in [*runs][4:]}
     panels = [
         Panel("P, PD and PID", "height (m)", near | {"target": (t, 2.0 * (t >= 1))}),
         Panel("Derivative kick", "D term", kicks),

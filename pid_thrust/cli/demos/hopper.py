@@ -6,12 +6,10 @@ import numpy as np
 
 from pid_thrust.cli.common import Shown
 from pid_thrust.cli.demos.shown import figures_text, shown
-from pid_thrust.mechanisms.hopper import Controls
+from pid_thrust.mechanisms.hopper import Controls, Phase
 from pid_thrust.mechanisms.options import Mechanisms
 from pid_thrust.report.panels import Panel
 from pid_thrust.sim.rigs.hopper import DT, Playground, recording, seeker
-
-PICTURE = ".png"
 
 _SWAP, _END, _GOAL = 6.0, 13.0, (11.0, 2.0)
 _PLAYER = [
@@ -32,20 +30,14 @@ _PLAYER = [
 
 def run(arguments: argparse.Namespace) -> Shown:
     options = Mechanisms.load([{"hopper.air_jumps": 1}, *arguments.params]).hopper
-    ground, drivers = (
-        Playground(options, [(0, -2, 0), (0, 2, 0)]),
-        [recording(_PLAYER), seeker(_GOAL)],
-    )
+    ground = Playground(options, [(0, -2, 0), (0, 2, 0)])
+    drivers = [recording(_PLAYER), seeker(_GOAL)]
     times, places, jumps = np.arange(0.0, _END, DT), [], np.zeros(2)
     for t in times:
-        senses, before = (
-            [ground.senses(i) for i in (0, 1)],
-            [h.machine.mode.name for h in ground.hoppers],
-        )
+        senses, before = [ground.senses(i) for i in (0, 1)], [h.phase for h in ground.hoppers]
         ground.step([drivers[i ^ int(t >= _SWAP)](t, own) for i, own in enumerate(senses)])
         jumps += [
-            was != h.machine.mode.name == "jump"
-            for was, h in zip(before, ground.hoppers, strict=True)
+            was != h.phase == Phase.JUMP for was, h in zip(before, ground.hoppers, strict=True)
         ]
         places.append([own.position for own in senses])
     paths = dict(

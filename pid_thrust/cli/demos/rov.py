@@ -8,15 +8,13 @@ from math import degrees, inf, pi
 
 from pid_thrust.cli.common import Failure, Result, Shown, say
 from pid_thrust.cli.figures import figures_table
+from pid_thrust.config.shipped import shipped_vehicles
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.geometry import UP, about
 from pid_thrust.report.plot import plot_flight
 from pid_thrust.sim.flight import Flight, Target
 from pid_thrust.sim.metrics import figures
 from pid_thrust.sim.tour import Tour
-from pid_thrust.vehicle.shipped import shipped_vehicles
-from pid_thrust.vehicle.vehicle import Vehicle
-
-PICTURE = ".png"
 
 _VEHICLE = "bluerov2_heavy"
 _TITLE = "BlueROV2 Heavy with no gains given: 10% over its file's mass, in a 0.2 m/s current"

@@ -13,8 +13,6 @@ from pid_thrust.sim.play import play
 from pid_thrust.sim.swarm import FIRST_KNOCK, RADIUS, TARGET, swarm
 from pid_thrust.sim.verdicts import series
 
-PICTURE = ".gif"
-
 _TITLE = "Random one-way thrusters, no gains given, knocked and failing"
 _HELD = 0.05
 

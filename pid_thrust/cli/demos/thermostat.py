@@ -13,8 +13,6 @@ from pid_thrust.mechanisms.options import Mechanisms
 from pid_thrust.report.panels import Panel
 from pid_thrust.sim.rigs.teaching import COMFORT, heat_room
 
-PICTURE = ".png"
-
 
 def run(arguments: argparse.Namespace) -> Shown:
     options = Mechanisms.load(arguments.params).thermostat

@@ -11,8 +11,6 @@ from pid_thrust.mechanisms.options import Mechanisms
 from pid_thrust.report.panels import Panel
 from pid_thrust.sim.rigs.turret import TARGET_RATE, track
 
-PICTURE = ".png"
-
 
 def run(arguments: argparse.Namespace) -> Shown:
     options = Mechanisms.load(arguments.params).turret

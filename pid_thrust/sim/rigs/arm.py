@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from math import cos, pi
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from pid_thrust.geometry import IDENTITY, Quaternion, Vector, along
+from pid_thrust.geometry import BASIS, IDENTITY, Quaternion, Triple
 from pid_thrust.mechanisms.arm import AXES, Arm, inertia_of
 from pid_thrust.mechanisms.options import ArmOptions
 from pid_thrust.mechanisms.reach import Reacher
@@ -20,21 +21,21 @@ START, END, DURATION = 1.0, 5.0, 8.0
 _SETTLED = 0.01
 BODY = '<inertial pos="0 0 0" mass="100" diaginertia="20 20 20"/>'
 
-Move = Callable[[float], Vector]
+Move = Callable[[float], Triple]
 
 
-def move_a(t: float) -> Vector:
+def move_a(t: float) -> Triple:
     """4 m sideways and back, smoothly."""
     return (1.0, -2.0 * cos(pi / 2 * np.clip(t - START, 0.0, 4.0)), 0.0)
 
 
-def move_b(t: float) -> Vector:
+def move_b(t: float) -> Triple:
     """2.5 m right, 5 m left and back, at a steady speed."""
     return (1.0, float(np.interp(t - START, [0, 1, 3, 4], [0.0, -2.5, 2.5, 0.0])), 0.0)
 
 
 def arm_xml(
-    options: ArmOptions, name: str = "", shoulder: Vector = (0, 0, 0), load: float = 0.0
+    options: ArmOptions, name: str = "", shoulder: Triple = (0, 0, 0), load: float = 0.0
 ) -> str:
     masses = (*options.masses[:2], options.masses[2] + load)
     places = [" ".join(map(str, shoulder)), *(f"{length} 0 0" for length in options.lengths)]
@@ -45,14 +46,14 @@ def arm_xml(
         axial, across = inertia_of(mass, length, options.radius)
         text += f'<body pos="{place}">'
         for i in joints:
-            axis = " ".join(map(str, along(AXES[i], 1.0)))
+            axis = " ".join(map(str, BASIS[AXES[i]]))
             text += f'<joint name="{name}j{i}" axis="{axis}" armature="0.0001"/>'
         inertia = f"{axial} {across} {across}"
         text += f'<inertial pos="{length / 2} 0 0" mass="{mass}" diaginertia="{inertia}"/>'
     return f'{text}<geom name="{name}hand" size="{options.radius}"/>' + "</body>" * 3
 
 
-def joints_for(reacher: Reacher, options: ArmOptions, position: Vector, hand: Quaternion) -> Array:
+def joints_for(reacher: Reacher, options: ArmOptions, position: Triple, hand: Quaternion) -> Array:
     upper, fore = map(Rotation.from_quat, reacher.solve(DT, position, options.elbow))
     elbow, wrist = upper.inv() * fore, fore.inv() * Rotation.from_quat(hand)
     return np.array([*upper.as_euler("ZYX"), elbow.as_rotvec()[1], *wrist.as_euler("YZX")])
@@ -96,7 +97,7 @@ def _run(world: World, move: Move, act: Callable[[float], None], duration: float
 
 
 def _world(
-    options: ArmOptions, start: Vector, load: float = 0.0, around: str = "", more: str = ""
+    options: ArmOptions, start: Triple, load: float = 0.0, around: str = "", more: str = ""
 ) -> World:
     world = World(f"<body>{BODY}{arm_xml(options, load=load)}</body>{around}", more)
     world.model.opt.gravity[2] = -options.gravity
@@ -131,11 +132,8 @@ def with_springs(options: ArmOptions, move: Move, stiffness: float, damping: flo
         f'forcerange="{-limit} {limit}"/>'
         for i, share in enumerate([1.0] * 4 + [1e-4] * 3)
     )
-    world, reacher = (
-        _world(options, move(0.0), more=f"<actuator>{drives}</actuator>"),
-        Reacher(options.lengths),
-    )
-    last = world.data.qpos.copy()
+    world = _world(options, move(0.0), more=f"<actuator>{drives}</actuator>")
+    reacher, last = Reacher(options.lengths), world.data.qpos.copy()
 
     def act(t: float) -> None:
         nonlocal last
@@ -147,15 +145,10 @@ def with_springs(options: ArmOptions, move: Move, stiffness: float, damping: flo
 
 def best_springs(options: ArmOptions, move: Move) -> tuple[float, float, Track]:
     """The stiffness and damping, from a grid, with the least peak error that still settle."""
-    tries = [
-        (
-            stiffness,
-            seconds * stiffness,
-            with_springs(options, move, stiffness, seconds * stiffness),
-        )
-        for stiffness in (1e4, 3e4, 1e5, 3e5)
-        for seconds in (0.01, 0.03, 0.06, 0.12)
-    ]
+    tries = []
+    for stiffness, seconds in product((1e4, 3e4, 1e5, 3e5), (0.01, 0.03, 0.06, 0.12)):
+        damping = seconds * stiffness
+        tries.append((stiffness, damping, with_springs(options, move, stiffness, damping)))
 
     def badness(attempt: tuple[float, float, Track]) -> tuple[bool, float | None]:
         figures = attempt[2].figures()
@@ -177,7 +170,7 @@ def lifting(options: ArmOptions, load: float) -> Track:
     """By 1.5 m, at nine tenths of its reach."""
     reach = 0.9 * sum(options.lengths)
 
-    def move(t: float) -> Vector:
+    def move(t: float) -> Triple:
         angle = -0.3 * cos(pi * np.clip((t - START) / 3, 0.0, 1.0))
         return (reach * cos(angle), 0.0, reach * float(np.sin(angle)))
 

@@ -6,7 +6,7 @@ from math import acos, hypot, pi, sin
 import mujoco
 import numpy as np
 
-from pid_thrust.geometry import ZERO, Vector, inverse, rotate
+from pid_thrust.geometry import ZERO, Rotation, Triple
 from pid_thrust.mechanisms.ball import BallDrive
 from pid_thrust.mechanisms.options import BallOptions
 from pid_thrust.signals import Array, State
@@ -22,7 +22,7 @@ def sine(t: float) -> float:
 def roll(
     options: BallOptions,
     speed: Callable[[float], float] = sine,
-    operator: Vector = ZERO,
+    operator: Triple = ZERO,
     duration: float = 4 * pi,
 ) -> Array:
     """Rows of time, the target speed along x, the speed, the ball's spin and the walker's tilt."""
@@ -38,13 +38,12 @@ def roll(
     walker, ball = data.body("walker"), data.body("ball")
     while (t := world.time) < duration:
         w, x, y, z = data.qpos[3:7].tolist()
-        velocity = rotate(inverse((x, y, z, w)), tuple(data.qvel[:3].tolist()))
-        state, spin = State(data.qpos[:3], (x, y, z, w), velocity, data.qvel[3:6]), ball.cvel[:3]
+        attitude = Rotation(x, y, z, w)
+        velocity = attitude.inverse() @ data.qvel[:3].tolist()
+        state, spin = State(data.qpos[:3], attitude, velocity, data.qvel[3:6]), ball.cvel[:3]
         command = drive.update(_DT, state, spin, (speed(t), 0.0, 0.0), operator=operator)
-        ball.xfrc_applied, walker.xfrc_applied = (
-            command.force + command.torque,
-            ZERO + command.upright,
-        )
+        ball.xfrc_applied = (*command.force, *command.torque)
+        walker.xfrc_applied = (*ZERO, *command.upright)
         rows.append((t, speed(t), data.qvel[0], hypot(*spin), acos(min(walker.xmat[8], 1.0))))
         world.run(_DT)
     return np.array(rows)

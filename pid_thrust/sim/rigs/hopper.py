@@ -7,7 +7,7 @@ from math import atan2, hypot
 import mujoco
 import numpy as np
 
-from pid_thrust.geometry import Vector, wrap
+from pid_thrust.geometry import Triple, wrap
 from pid_thrust.mechanisms.hopper import Controls, Hopper, Senses
 from pid_thrust.mechanisms.options import HopperOptions
 from pid_thrust.sim.rigs.world import World
@@ -23,7 +23,7 @@ Driver = Callable[[float, Senses], Controls]
 class Playground:
     """The floor has no friction, so all that moves a hopper is its controller or a push."""
 
-    def __init__(self, options: HopperOptions, starts: Sequence[Vector]) -> None:
+    def __init__(self, options: HopperOptions, starts: Sequence[Triple]) -> None:
         near, far = PLATFORM
         slides = "".join(f'<joint type="slide" axis="{a}"/>' for a in ("1 0 0", "0 1 0", "0 0 1"))
         inertial = f'mass="{options.mass}" diaginertia="{f"{options.inertia} " * 3}"'
@@ -51,10 +51,10 @@ class Playground:
         grounded = any(self._ground_under(body.id, x + dx, y + dy, z) for dx, dy in _FEELERS)
         return Senses((x, y, z - _HALF_HEIGHT), (u, v, w), float(data.qpos[own][3]), rate, grounded)
 
-    def step(self, controls: Sequence[Controls], push: Vector = (0.0, 0.0, 0.0)) -> None:
+    def step(self, controls: Sequence[Controls], push: Triple = (0.0, 0.0, 0.0)) -> None:
         for i, (hopper, own) in enumerate(zip(self.hoppers, controls, strict=True)):
             force, torque = hopper.update(DT, self.senses(i), own)
-            self._world.data.qfrc_applied[4 * i : 4 * i + 4] = (*np.add(force, push), torque)
+            self._world.data.qfrc_applied[4 * i : 4 * i + 4] = (*(force + push), torque)
         self._world.run(DT)
 
     def _ground_under(self, body: int, x: float, y: float, z: float) -> bool:

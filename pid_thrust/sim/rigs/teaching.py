@@ -5,12 +5,12 @@ from dataclasses import asdict
 import numpy as np
 from scipy.signal import cont2discrete
 
+from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.control.on_off import OnOff
 from pid_thrust.control.pid import PID
 from pid_thrust.mechanisms.options import BoxOptions
 from pid_thrust.plant.plant import Plant
 from pid_thrust.signals import Array
-from pid_thrust.vehicle.vehicle import Vehicle
 
 COMFORT = 20.0
 _OUTSIDE, _FULL_HEAT = 5.0, 25.0

@@ -6,10 +6,10 @@ from pid_thrust.errors import Diverged
 
 
 class World:
-    def __init__(self, bodies: str, more: str = "", timestep: float = 0.002) -> None:
+    def __init__(self, bodies: str, more: str = "") -> None:
         self.model = mujoco.MjModel.from_xml_string(
-            f'<mujoco><compiler angle="radian"/>'
-            f'<option timestep="{timestep}" integrator="implicitfast"/>'
+            '<mujoco><compiler angle="radian"/>'
+            '<option timestep="0.002" integrator="implicitfast"/>'
             f"<worldbody>{bodies}</worldbody>{more}</mujoco>"
         )
         self.data = mujoco.MjData(self.model)

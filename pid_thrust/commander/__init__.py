@@ -1,0 +1,1 @@
+"""The stage that decides the mode, from two tables."""

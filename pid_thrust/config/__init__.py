@@ -1,0 +1,1 @@
+"""Files and parameters: declared once, read, merged and checked."""

@@ -1,0 +1,131 @@
+"""The controller stage: the wrench for a setpoint, from the PIDs where the loop is closed."""
+
+from math import exp
+from typing import cast
+
+import numpy as np
+
+from pid_thrust.control.attitude import DeadReckoning
+from pid_thrust.control.cascade import Cascade
+from pid_thrust.control.loops import loop_signals
+from pid_thrust.geometry import BASIS, ZERO, Triple, Vector, clamp
+from pid_thrust.model.model import Model
+from pid_thrust.records import Contact, Demand, Estimate, Feedback, Forces, Reference
+from pid_thrust.setpoints import ByAxis, Coast, Excitation, OpenLoop, Setpoint, SpoolUp
+from pid_thrust.signals import Array, Motion, Wrench
+
+_BLEND, _BLEND_ENDS = 0.15, 1.2
+"""In s: the time constant of the bumpless transfer between modes, and when it is over."""
+_LONGEST_RECKONING = 0.2
+"""In s: the longest step that dead reckoning takes to catch up with the present."""
+
+
+class Controller:
+    def __init__(self, model: Model) -> None:
+        self._model, self._cascade, self._demand = model, Cascade(model), Demand()
+        self._reckoning: DeadReckoning | None = None
+        self._offset: Array | None = None
+        self._blended_for = 0.0
+
+    def configure(self, model: Model) -> None:
+        self._model = model
+        self._cascade.configure(model)
+
+    def reset(self) -> Demand:
+        """Forget the trim, as on disarming."""
+        self._cascade.reset()
+        self._demand, self._offset = Demand(), None
+        return self._demand
+
+    def signals(self, motion: Motion) -> list[list[Triple]]:
+        return loop_signals(self._cascade.pids, motion)
+
+    def update(
+        self,
+        setpoint: Setpoint,
+        reference: Reference | None,
+        estimate: Estimate,
+        contact: Contact,
+        feedback: Feedback,
+    ) -> Demand:
+        value, cascade, last = setpoint.value, self._cascade, self._demand
+        if trim := setpoint.trim or contact.touch_down:
+            cascade.trim = trim
+        wrench, closed_loop, clipped, rates = last.wrench, False, False, None
+        match value:
+            case Forces():
+                self._demand, self._offset = Demand(forces=value, trim=cascade.trim), None
+                return self._demand
+            case OpenLoop():
+                wrench, rates, closed_loop = value
+            case Coast(lift):
+                wrench = self._coast(lift, estimate)
+            case SpoolUp(lift) if reference:
+                trim = cascade.trim
+                torque = self.track(reference, estimate, feedback)[3:]
+                wrench, cascade.trim = (*self._model.capability.up_body * lift, *torque), trim
+            case _ if reference:
+                wrench, closed_loop = self.track(reference, estimate, feedback), True
+                if isinstance(value, ByAxis):
+                    wrench = self._by_hand(wrench, value, estimate.motion)
+                elif isinstance(value, Excitation):
+                    wrench, clipped = self._clip(wrench, value)
+        if value is not None:
+            wrench = self._blend(wrench, setpoint.blend, estimate.tick)
+        self._demand = Demand(
+            wrench=wrench,
+            trim=cascade.trim,
+            closed_loop=closed_loop,
+            manoeuvring=reference is None or reference.manoeuvring,
+            clipped=clipped,
+            climb_error=cascade.velocity_error.z,
+            body_rates=rates or self._body_rates(estimate),
+        )
+        return self._demand
+
+    def track(self, reference: Reference, estimate: Estimate, feedback: Feedback) -> Wrench:
+        if feedback.shortfall:
+            self._cascade.anti_windup(*feedback.shortfall)
+        force, torque = self._cascade.update(estimate.dt, estimate.motion, reference)
+        return (*force, *torque)
+
+    def _by_hand(self, wrench: Wrench, setpoint: ByAxis, motion: Motion) -> Wrench:
+        """No force along an axis that is off, and the stick's torque at the level wrench."""
+        capability, force, torque = self._model.capability, Vector(*wrench[:3]), [*wrench[3:]]
+        trim = self._model.dynamics.inertia @ self._cascade.trim.angular_body
+        for i, axis in enumerate(capability.stick_axes):
+            if setpoint.levels[i] == "off" and not capability.tilts:
+                force = force.without(motion.orientation.inverse() @ (setpoint.frame @ BASIS[i]))
+            if setpoint.levels[3 + i] == "wrench" and 3 + axis in capability.driven:
+                torque[axis] = trim[axis] + setpoint.values[3 + i]
+        return (*force, *Vector(*torque))
+
+    def _clip(self, wrench: Wrench, bounds: Excitation) -> tuple[Wrench, bool]:
+        within = cast(Wrench, tuple(map(clamp, wrench, bounds.low, bounds.high)))
+        return within, any(within[axis] != wrench[axis] for axis in self._model.capability.driven)
+
+    def _coast(self, lift: float, estimate: Estimate) -> Wrench:
+        model, motion, dt = self._model, estimate.motion, estimate.tick
+        vertical = None if estimate.stale else motion.vertical_body
+        wrench = model.open_loop(lift, vertical, self._cascade.trim)
+        if not model.capability.tilts:
+            return wrench
+        if self._reckoning is None or self._reckoning.start is not motion:
+            self._reckoning = DeadReckoning(model, motion)
+            dt = min(estimate.age + model.gains.delay, _LONGEST_RECKONING)
+        trim = Vector(*wrench[3:])
+        return (*wrench[:3], *trim + self._reckoning.torque(dt, self._demand.wrench[3:] - trim))
+
+    def _blend(self, wrench: Wrench, start: bool, dt: float) -> Wrench:
+        if start:
+            self._offset, self._blended_for = np.subtract(self._demand.wrench, wrench), 0.0
+        self._blended_for += dt
+        if self._offset is None or self._blended_for > _BLEND_ENDS:
+            return wrench
+        return tuple((wrench + self._offset * exp(-self._blended_for / _BLEND)).tolist())
+
+    def _body_rates(self, estimate: Estimate) -> Vector:
+        """The attitude loop's output. Once it has been sent it holds only until a sample is due."""
+        loops = self._cascade.turning
+        rates, loops.rate_target = loops.rate_target, ZERO
+        return rates if estimate.fresh or estimate.overdue else self._demand.body_rates

@@ -1,0 +1,65 @@
+"""North-east-down and forward-right-down, to and from our east-north-up and forward-left-up."""
+
+from dataclasses import dataclass, replace
+from math import sqrt
+from typing import Any
+
+from pid_thrust.config.options import OdometryOptions
+from pid_thrust.geometry import Quaternion, Rotation, Triple
+from pid_thrust.signals import ALL_KNOWN, State, as_quaternion
+
+_SWAP_WORLD = Rotation(sqrt(0.5), sqrt(0.5), 0.0, 0.0)
+_ROLL_OVER = Rotation(1.0, 0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """Both changes are half turns, so `world`, `body` and `attitude` each work both ways."""
+
+    ned: bool = False
+    frd: bool = False
+    world_twist: bool = False
+
+    @classmethod
+    def of(cls, options: OdometryOptions) -> "Conventions":
+        return cls(options.world == "ned", options.body == "frd", options.twist == "world")
+
+    def world(self, vector: Any) -> Triple:
+        x, y, z = vector
+        return (y, x, -z) if self.ned else (x, y, z)
+
+    def body(self, vector: Any) -> Triple:
+        x, y, z = vector
+        return (x, -y, -z) if self.frd else (x, y, z)
+
+    def attitude(self, orientation: Any) -> Quaternion:
+        turned = _SWAP_WORLD * orientation if self.ned else Rotation(*orientation)
+        x, y, z, w = turned * _ROLL_OVER if self.frd else turned
+        return (x, y, z, w)
+
+    def read(self, state: State) -> State:
+        """A state in these conventions, in ours. Raises ValueError if it cannot be turned."""
+        if not (self.ned or self.frd or self.world_twist):
+            return state
+        twist: list[Any] = [state.linear_velocity, state.angular_velocity]
+        if self.world_twist:
+            back = as_quaternion("orientation", state.orientation).inverse()
+            twist = [back @ part for part in twist]
+        known = state.position_known
+        if self.ned and known is not ALL_KNOWN:
+            known = (known[1], known[0], known[2])
+        return replace(self._swapped(state, *twist), position_known=known)
+
+    def write(self, state: State) -> State:
+        """The reverse of `read`."""
+        state = self._swapped(state, state.linear_velocity, state.angular_velocity)
+        if not self.world_twist:
+            return state
+        turn = as_quaternion("orientation", state.orientation)
+        twist: list[Any] = [state.linear_velocity, state.angular_velocity]
+        linear, angular = (tuple(turn @ part) for part in twist)
+        return replace(state, linear_velocity=linear, angular_velocity=angular)
+
+    def _swapped(self, state: State, linear: Any, angular: Any) -> State:
+        pose = self.world(state.position), self.attitude(state.orientation)
+        return State(*pose, self.body(linear), self.body(angular), ALL_KNOWN, state.velocity_known)

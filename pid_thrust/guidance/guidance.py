@@ -1,0 +1,251 @@
+"""The guidance stage: moves a reference toward the setpoint, within what the vehicle can do."""
+
+from math import dist
+
+from pid_thrust.geometry import BASIS, UP, ZERO, Vector
+from pid_thrust.goals import Hold, StandingOrder, Twist
+from pid_thrust.guidance.active_goal import ActiveGoal
+from pid_thrust.guidance.behaviours import MovingPlace, Scene
+from pid_thrust.guidance.leaning import lean_ahead
+from pid_thrust.guidance.look_ahead import LookAhead
+from pid_thrust.guidance.pointing import Pointing
+from pid_thrust.guidance.tracks import AttitudeTrack, PositionTrack, Target
+from pid_thrust.model.model import Model
+from pid_thrust.records import Estimate, Feedback, Reference
+from pid_thrust.setpoints import (
+    ALL_HELD,
+    CLOSED_LEVELS,
+    ByAxis,
+    Detour,
+    Excitation,
+    OpenLoop,
+    Setpoint,
+    SpoolUp,
+)
+from pid_thrust.signals import Motion, Progress
+
+_TURN_SHARE, _TURN_COST = 0.5, 0.7
+"""Turning draws on the thrusters that travel. It plans on the first fraction of the effort, and
+travel gives up the second of what turning uses."""
+_TURNING, _ALIGNED = 0.2, 0.05
+"""In rad: a turn that changes how well the vehicle can brake, and one that counts as finished."""
+_MANOEUVRING = 0.05
+"""Of the envelope."""
+
+
+class Guidance:
+    def __init__(self, model: Model) -> None:
+        self.goal, self._pointing = ActiveGoal(), Pointing()
+        self._travel, self._turning = PositionTrack(), AttitudeTrack()
+        self._motion: Motion | None = None
+        self._detour: tuple[Detour, Vector] | None = None
+        self._levels: tuple[str, ...] = ALL_HELD
+        self._unknown: tuple[int, ...] = ()
+        self._paused, self._by_hand = True, False
+        self.configure(model)
+
+    def configure(self, model: Model) -> None:
+        self._model, self._law = model, model.vehicle.guidance.law
+        self._look_ahead = LookAhead(model)
+        before = self._turning.heading_only, self._pointing.use
+        for part in (self._travel, self._turning, self._pointing):
+            part.configure(model)
+        if before != (self._turning.heading_only, self._pointing.use):
+            self.pause()
+
+    def pause(self) -> None:
+        """The next update starts the reference afresh, from the vehicle as it then is."""
+        self._paused = True
+
+    def assign(self, order: StandingOrder) -> None:
+        """Take a new standing order, so that `progress` tells of it at once."""
+        before = self.goal.place
+        self.goal.assign(order, self._model, self._motion)
+        if self.goal.place is not before:
+            self._by_hand = False
+            if isinstance(order.place, Hold) and self._steers_vehicle:
+                self.pause()
+
+    def update(
+        self, setpoint: Setpoint, estimate: Estimate, feedback: Feedback, current: Vector
+    ) -> Reference | None:
+        """None if the loop is open, or no sample came. `current` is the water's or air's."""
+        value, motion = setpoint.value, estimate.motion
+        self._paused |= estimate.stale
+        if not estimate.fresh or (isinstance(value, OpenLoop) and value.from_loops):
+            return None
+        self._by_hand = isinstance(value, ByAxis)
+        levels = value.levels if isinstance(value, ByAxis) else ALL_HELD
+        self._paused |= estimate.resumed or levels != self._levels
+        self._levels = levels
+        match value:
+            case StandingOrder(Twist(linear, angular, in_body)):
+                return self._drive(estimate, linear, angular, in_body)
+            case StandingOrder():
+                if feedback.shortfall and self._motion and self.goal.position and not self._paused:
+                    self._travel.wait(estimate.dt, self._motion, feedback.shortfall[0])
+                return self._go(estimate, self._standing_target(estimate), current)
+            case Detour():
+                return self._go(estimate, self._detour_target(value, estimate), current)
+            case ByAxis():
+                return self._by_axis(value, estimate)
+            case SpoolUp():
+                self._restart(motion)
+                return self._reference()._replace(rate=ZERO, free_directions=BASIS)
+        self.pause()
+        return value.reference if isinstance(value, Excitation) else None
+
+    @property
+    def progress(self) -> Progress:
+        goal, motion, radius = self.goal, self._motion, self._model.arrival_radius
+        if motion is None or goal.position is None or self._paused or not goal.aimed:
+            return Progress(Twist.name if self._by_hand else goal.place.name, 0.0, 0.0, False)
+        distance = dist(goal.position, motion.position)
+        settled = distance < radius and dist(motion.velocity_world, goal.velocity) < 2 * radius
+        turn = self._turning.between(motion.orientation, goal.attitude or motion.orientation)
+        can_align = self._model.capability.holds_heading and not self._pointing.overrules
+        aligned = turn.norm() < _ALIGNED or not (goal.attitude_given and can_align)
+        along = goal.place.done if isinstance(goal.place, MovingPlace) else None
+        if settled and aligned and along in (None, 1.0):
+            return Progress(goal.place.name, 1.0, distance, True)
+        done = 1.0 - distance / max(goal.furthest, distance, 1e-9) if along is None else along
+        return Progress(goal.place.name, min(done, 0.99), distance, False)
+
+    @property
+    def _steers_vehicle(self) -> bool:
+        """Whether a law acts on the vehicle itself, so that the reference's position is idle."""
+        return self._pointing.active or self._law != "planned"
+
+    def _standing_target(self, estimate: Estimate) -> Target:
+        goal, motion, travel = self.goal, estimate.motion, self._travel
+        holds = isinstance(goal.place, Hold) and goal.position is None
+        if self._paused:
+            self._restart(motion)
+            at_once = isinstance(goal.place, Hold) and not goal.place.brake
+            attitude = self._model.resting(motion.orientation)
+            goal.anchor(motion.position if at_once else None, attitude)
+        if holds or goal.attitude is None:
+            stop = travel.stopping_point(self._turning.attitude)
+            goal.anchor(stop, self._turning.stopping_point())
+        position, velocity = travel.position, travel.filter.velocity
+        if self._steers_vehicle:
+            position, velocity = motion.position, motion.velocity_world
+        scene = Scene(estimate.dt, position, velocity, estimate.subject, self._model)
+        return goal.advance(scene, motion, self._unmeasured(motion))
+
+    def _detour_target(self, detour: Detour, estimate: Estimate) -> Target:
+        model, motion = self._model, estimate.motion
+        is_new = self._detour is None or self._detour[0] is not detour
+        if self._paused or (is_new and self._pointing.active):
+            self._restart(motion)
+        if is_new or self._detour is None:
+            point = detour.position or self._travel.stopping_point(self._turning.attitude)
+            point = point._replace(z=max(point.z, detour.min_height))
+            if detour.fence_margin is not None:
+                point = Vector(*model.vehicle.fence.nearest(point, detour.fence_margin))
+            self._detour = detour, point
+        point, velocity = self._detour[1], UP * -detour.descent
+        if detour.descent:
+            point = point._replace(z=self._travel.position.z - detour.descent * estimate.dt)
+        level = None if model.weightless else model.levelled(self._turning.stopping_point())
+        point = point.replacing(self._unmeasured(motion), motion.position)
+        return Target(point, velocity, ZERO, level)
+
+    def _go(self, estimate: Estimate, target: Target, current: Vector) -> Reference:
+        motion, pointing, travel = estimate.motion, self._pointing, self._travel
+        target = pointing.update(estimate.dt, motion, target, travel, self._turning, current)
+        reference = self._advance(estimate, target)
+        if pointing.active:
+            return pointing.steer(reference, motion, travel)
+        if self._law == "planned" or target.position is None:
+            return self._leaning(reference)
+        travel.restart(motion)
+        if self._law == "look_ahead":
+            return self._look_ahead.steer(reference, motion, target.position, target.velocity)
+        reference = reference._replace(position=target.position, acceleration=ZERO)
+        return reference._replace(velocity=target.velocity, planned_velocity=target.velocity)
+
+    def _drive(
+        self, estimate: Estimate, linear: Vector, angular: Vector, in_body: bool
+    ) -> Reference:
+        if self._paused or self._pointing.active:
+            self._restart(estimate.motion, level=True)
+        self._unmeasured(estimate.motion)
+        if in_body:  # The reference's axes, which a drone's tilt or an ROV's trim does not lean.
+            linear, angular = self._turning.attitude @ linear, self._turning.attitude @ angular
+        return self._leaning(self._advance(estimate, Target(velocity=linear, rate=angular)))
+
+    def _by_axis(self, setpoint: ByAxis, estimate: Estimate) -> Reference:
+        (frame, levels, values), motion, model = setpoint, estimate.motion, self._model
+        speeds = [values[axis] * (level in CLOSED_LEVELS) for axis, level in enumerate(levels)]
+        linear, angular = frame @ Vector(*speeds[:3]), frame @ Vector(*speeds[3:])
+        reference = self._drive(estimate, linear, angular, in_body=False)
+        acceleration, free_directions, free_turns = reference.acceleration, [], []
+        for i, axis in enumerate(model.capability.stick_axes):
+            way = frame @ BASIS[i]
+            if levels[i] != "position":
+                self._travel.position -= way * way.dot(self._travel.position - motion.position)
+            if levels[3 + i] != "position":
+                self._turning.give_way(way, motion)
+            if levels[i] not in CLOSED_LEVELS:
+                free_directions.append(way)
+                acceleration += way * (values[i] / model.dynamics.mass[axis])
+            if levels[3 + i] not in CLOSED_LEVELS:
+                free_turns.append(axis)
+        return reference._replace(
+            position=self._travel.position,
+            orientation=self._turning.attitude,
+            acceleration=acceleration,
+            free_directions=free_directions,
+            free_turns=free_turns,
+        )
+
+    def _advance(self, estimate: Estimate, target: Target) -> Reference:
+        dt, motion = estimate.dt, estimate.motion
+        capability, turning = self._model.capability, self._turning
+        attitude, rate = target.attitude, target.rate
+        if not capability.holds_heading:
+            attitude, rate = None, ZERO
+        share = 1.0 if self._pointing.turns_alone else _TURN_SHARE
+        turning.advance(dt, motion, attitude, rate, share)
+        share, turns = 1.0, False
+        if not capability.tilts:
+            share -= _TURN_COST * turning.filter.load / turning.filter.limits.effort
+            turns = turning.left > _TURNING or any(rate)
+        self._travel.advance(dt, motion, target, turning.attitude, share, turns)
+        self._motion = motion
+        return self._reference()
+
+    def _reference(self) -> Reference:
+        linear, angular = self._travel.filter, self._turning.filter
+        return Reference(
+            self._travel.position,
+            self._turning.attitude,
+            linear.velocity,
+            linear.planned,
+            linear.acceleration,
+            angular.velocity,
+            angular.planned,
+            angular.acceleration,
+            linear.load + angular.load > _MANOEUVRING or self._pointing.active,
+        )
+
+    def _leaning(self, reference: Reference) -> Reference:
+        dynamics, capability = self._model.dynamics, self._model.capability
+        if not capability.tilts:
+            return reference
+        gravity = dynamics.net_weight / dynamics.mass[capability.up_axis]
+        return lean_ahead(reference, self._travel.filter, gravity)
+
+    def _unmeasured(self, motion: Motion) -> tuple[int, ...]:
+        """The axes with no position now or one sample ago. There the reference is the vehicle."""
+        axes = (*self._unknown, *motion.unknown_position, *[2] * self._model.dynamics.planar)
+        self._unknown = motion.unknown_position
+        self._travel.position = self._travel.position.replacing(axes, motion.position)
+        return axes
+
+    def _restart(self, motion: Motion, level: bool = False) -> None:
+        self._travel.restart(motion)
+        self._turning.restart(motion, level and not self._model.weightless)
+        self._pointing.restart()
+        self._paused, self._motion = False, motion

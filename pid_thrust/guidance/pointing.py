@@ -1,0 +1,132 @@
+"""When a move is made by pointing the nose, and how that joins the rest of guidance."""
+
+from math import atan2, dist
+
+from pid_thrust.geometry import ZERO, Rotation, Vector, swing
+from pid_thrust.guidance.boat import BoatLaw
+from pid_thrust.guidance.rocket import RocketLaw
+from pid_thrust.guidance.thrust_direction import Phase, ThrustDirection
+from pid_thrust.guidance.tracks import AttitudeTrack, PositionTrack, Target
+from pid_thrust.model.model import Model
+from pid_thrust.records import Reference
+from pid_thrust.signals import Motion
+
+NEVER, IF_QUICKER, ALWAYS = range(3)
+_NEW_GOAL = 0.2
+"""A goal that moves by this fraction of its distance is planned for again."""
+
+
+class Pointing:
+    """A vehicle that cannot push every way always points. Any other does so for one move, if its
+    attitude was never given and that is quicker."""
+
+    _law: ThrustDirection
+
+    def __init__(self) -> None:
+        self.use, self._kind = NEVER, ThrustDirection
+        self.restart()
+
+    def configure(self, model: Model) -> None:
+        self._model, engine, options = model, model.engine, model.vehicle.guidance
+        self.use = NEVER
+        if engine is not None:
+            kind = BoatLaw if engine.has_keel else RocketLaw
+            if kind is not self._kind:
+                self._law, self._kind = kind(), kind
+            self._law.engine, self._law.radius = engine, model.parking_radius
+            self._axes = (0, 1) if engine.flat else (0, 1, 2)
+            quicker = options.turn_first and options.law == "planned"
+            self.use = ALWAYS if engine.needed else IF_QUICKER if quicker else NEVER
+
+    def restart(self) -> None:
+        self.active = self.turns_alone = self.overrules = False
+        self._planned_for: Vector | None = None
+        self._held: Rotation | None = None
+        if self.use != NEVER:
+            self._law.restart()
+
+    def update(
+        self,
+        dt: float,
+        motion: Motion,
+        target: Target,
+        travel: PositionTrack,
+        turning: AttitudeTrack,
+        current: Vector,
+    ) -> Target:
+        """What is left for the two tracks: while `active`, the height and the law's attitude."""
+        given, was_active = target.attitude_given, self.active
+        if self.use == NEVER or (self.use == IF_QUICKER and given and not self.turns_alone):
+            return target
+        replanned = self._decide(motion, target)
+        if self.active:
+            if not was_active:
+                travel.position = travel.position.replacing(self._axes, motion.position)
+                travel.filter.restart(travel.filter.velocity.replacing(self._axes, ZERO))
+            self._run_law(dt, motion, target, current)
+            self.active = self.use == ALWAYS or self._law.phase is not Phase.PARKED
+        if was_active and not self.active:
+            travel.restart(motion)
+            self._law.restart()
+        self.turns_alone = self.active or (self.turns_alone and not given and not replanned)
+        if not self.active:
+            return target
+        height = target.position and target.position.replacing((0, 1), travel.position)
+        climb = target.velocity.vertical(), target.acceleration.vertical()
+        return Target(height, *climb, *self._attitude(target, turning))
+
+    def steer(self, reference: Reference, motion: Motion, travel: PositionTrack) -> Reference:
+        """Replace the reference's travel by the law's push, on the axes that the law flies."""
+        axes, velocity = self._axes, motion.velocity_world
+        travel.position = travel.position.replacing(axes, motion.position)
+        return reference._replace(
+            position=travel.position,
+            velocity=reference.velocity.replacing(axes, velocity),
+            planned_velocity=reference.planned_velocity.replacing(axes, velocity),
+            acceleration=reference.acceleration.replacing(axes, self._law.push),
+        )
+
+    def _decide(self, motion: Motion, target: Target) -> bool:
+        """Set `active`. Returns whether the goal is a new one."""
+        law, goal, planned = self._law, target.position, self._planned_for
+        optional, replanned = self.use == IF_QUICKER and not target.attitude_given, False
+        far = planned and max(_NEW_GOAL * dist(planned, motion.position), law.radius)
+        if goal and not (planned and far and dist(goal, planned) <= far):
+            self._planned_for, replanned = goal, True
+            law.replan()
+            if optional and not self.active and not any(target.velocity):
+                self.active = law.engine.worth_turning(goal - motion.position, motion.orientation)
+        self.active = self.use == ALWAYS or (self.active and optional and goal is not None)
+        if {*motion.unknown_position, *motion.unknown_velocity} & {*self._axes}:
+            self.active = False
+        return replanned
+
+    def _run_law(self, dt: float, motion: Motion, target: Target, current: Vector) -> None:
+        """The vehicle turns about its centre of mass, so that is what it brings to the goal."""
+        center, final = self._model.dynamics.center_of_mass, motion.orientation
+        if (target.attitude_given or self.use != ALWAYS) and not self._law.keeps_heading:
+            final = target.attitude or final
+        here = motion.position + motion.orientation @ center
+        offset = target.position and self._level(target.position + final @ center - here)
+        velocity = motion.orientation @ (motion.velocity_body + motion.rate_body.cross(center))
+        goal = Target(offset, self._level(target.velocity), self._level(target.acceleration))
+        self._law.update(dt, motion.orientation, self._level(velocity), goal, current)
+
+    def _attitude(self, target: Target, turning: AttitudeTrack) -> tuple[Rotation | None, Vector]:
+        """The attitude to have, and its rate. Parked, that is the one that was asked for."""
+        direction, engine = self._law.direction, self._law.engine
+        self.overrules = direction is not None or self._law.keeps_heading
+        if direction is None:
+            if target.attitude_given and not self.overrules:
+                return target.attitude, target.rate
+            self._held = self._held or turning.stopping_point()
+            return self._held, ZERO
+        self._held = None
+        if engine.flat:
+            nose = self._model.capability.upright @ engine.nose
+            heading = atan2(direction.y, direction.x) - atan2(nose.y, nose.x)
+            return self._model.level_at(heading), ZERO
+        return swing(turning.attitude @ engine.nose, direction) * turning.attitude, ZERO
+
+    def _level(self, vector: Vector) -> Vector:
+        return vector.horizontal() if self._law.engine.flat else vector

@@ -1,0 +1,124 @@
+"""A time-optimal reference filter: a point that goes to a goal as fast as it may, and stops there.
+
+It is a feedback law, so a new goal, a moving one, or too high a speed need no replanning. Ruckig
+and its kind do not fit: their limits are fixed per axis, and ours vary with direction and speed.
+"""
+
+from math import hypot, sqrt
+
+from pid_thrust.geometry import ZERO, Rotation, Vector
+from pid_thrust.model.limits import MotionLimits
+
+_BRAKE = 0.97
+"""Braking is planned on this fraction of the effort; the rest keeps the point on its curve."""
+_LOOK_EVERY, _SAME_WAY = 0.05, 0.99
+"""The limits toward the goal are looked up again after this many s, or below this cosine."""
+_STILL = 1e-3
+"""In m/s and m/s², or rad/s and rad/s²."""
+
+
+class ReferenceFilter:
+    """Chooses the velocities; its owner integrates `velocity` into a position or an attitude.
+
+    The raw acceleration passes three first-order `lags` to give `planned`, and a fourth to give
+    `velocity`, which is how that will show in odometry. Lags only average, so the result keeps
+    within the envelope and overshoots no more than the raw point.
+    """
+
+    limits: MotionLimits
+
+    def restart(self, velocity: Vector) -> None:
+        self._raw = self.planned = self.velocity = velocity
+        self._lead = velocity.times(self.limits.delays)
+        """How far the raw point is ahead."""
+        self.lags = (ZERO, ZERO, ZERO)
+        self.acceleration = self.delayed = self.goal_acceleration = self.goal_jerk = ZERO
+        self.load = 0.0
+        """The fraction of the envelope in use."""
+        self._looked, self._way, self._ahead = _LOOK_EVERY, ZERO, (1.0, 1.0, 0.0)
+
+    @property
+    def still(self) -> bool:
+        return hypot(*self.velocity, *self.acceleration) < _STILL
+
+    def stopping_offset(self, attitude: Rotation) -> Vector:
+        """How far on the point comes to rest if it starts to brake now."""
+        if not (speed := self._raw.norm()):
+            return self._lead
+        limits, back = self.limits, attitude.inverse() @ (self._raw / -speed)
+        brake = _BRAKE * limits.effort * limits.reach.acceleration(back)
+        return self._lead + self._raw * (speed / (2 * brake) + 1 / limits.tail)
+
+    def advance(
+        self,
+        dt: float,
+        attitude: Rotation,
+        offset: Vector | None,
+        goal_velocity: Vector,
+        goal_acceleration: Vector,
+        share: float,
+        turning: bool = False,
+    ) -> None:
+        """`offset` is the way to the goal; None follows `goal_velocity` alone.
+
+        `share` of the effort may be used. While `turning`, it brakes as for its weakest direction.
+        """
+        limits, to_body = self.limits, attitude.inverse()
+        effort, gain = limits.effort * share, 4 * limits.tail / (1 + 4 * limits.tail * dt)
+        wanted = (goal_velocity - self._raw) * gain
+        if offset is not None:
+            offset = offset - self._lead + goal_velocity.times(limits.delays)
+            closing, slope = self._closing(dt, to_body, offset, effort, turning)
+            wanted = wanted * (1 + slope / gain) + offset * (gain * closing)
+        if any(goal_acceleration) or any(self.goal_acceleration):
+            gap = goal_acceleration.limited(effort * limits.reach.least) - self.goal_acceleration
+            self.goal_jerk = gap / (limits.smoothing + dt)
+            self.goal_acceleration += self.goal_jerk * dt
+            wanted += self.goal_acceleration
+        allowed, self.load = limits.reach.saturate(to_body @ wanted, to_body @ self._raw, effort)
+        if self.load >= effort:
+            # With too light a body or too long a step, drag would overshoot zero speed.
+            wanted = (attitude @ allowed).limited(self._raw.norm() / (dt or 1e-9) + wanted.norm())
+        self._smooth(dt, wanted)
+
+    def _smooth(self, dt: float, wanted: Vector) -> None:
+        """The goal's own acceleration goes round the lags."""
+        smoothing, latency = self.limits.smoothing, self.limits.latency
+        (first, second, third), share = self.lags, dt / (smoothing + dt)
+        first = first.toward(wanted - self.goal_acceleration, share)
+        second = second.toward(first, share)
+        third = third.toward(second, share)
+        self.lags, self.acceleration = (first, second, third), self.goal_acceleration + third
+        self.delayed += (third - self.delayed).over(latency + Vector(dt, dt, dt)) * dt
+        self._raw += wanted * dt
+        # A lag holds back its time constant times its output.
+        self.planned = self._raw - (first + second + third) * smoothing
+        self.velocity = self.planned - self.delayed.times(latency)
+        held_back = self.planned * 3 + (second + third * 2) * smoothing
+        self._lead = held_back * smoothing + self.velocity.times(latency)
+
+    def _closing(
+        self, dt: float, to_body: Rotation, offset: Vector, effort: float, turning: bool
+    ) -> tuple[float, float]:
+        """The speed to have per unit of distance, and how that speed falls with the distance.
+
+        Far off, it is the speed that can still be stopped, v² = 2 a d. Near, it is tail * d.
+        """
+        limits, distance, tail = self.limits, offset.norm(), self.limits.tail
+        if distance < 1e-6:
+            return tail, tail
+        self._looked += dt
+        if self._looked >= _LOOK_EVERY or self._way.dot(offset) < _SAME_WAY * distance:
+            self._looked, self._way = 0.0, offset / distance
+            body, reach = to_body @ self._way, limits.reach
+            brake = reach.least if turning else reach.acceleration(-body)
+            top = limits.top_speed(self._way, body, effort, distance)
+            self._ahead = (_BRAKE * effort * brake, top, reach.drag_rate(body, top))
+        brake, top, drag_rate = self._ahead
+        speed, slope = tail * distance, tail
+        if speed > (knee := brake / tail):
+            root = sqrt(2 * brake * distance - knee * knee)
+            with_drag = root + drag_rate * (distance - knee / tail)
+            if with_drag < speed:
+                speed, slope = with_drag, min(brake / root + drag_rate, tail)
+        return (speed / distance, slope) if speed < top else (top / distance, 0.0)

@@ -1,0 +1,150 @@
+"""What a vehicle can do by pointing its strongest thrust, and whether that is worth the turn."""
+
+from dataclasses import dataclass
+from math import acos, pi, sqrt
+
+from pid_thrust.geometry import BASIS, UP, Rotation, Vector, clamp
+from pid_thrust.model.braking import move_time
+from pid_thrust.model.gains import GainSet
+from pid_thrust.model.limits import MotionLimits
+from pid_thrust.signals import AXES
+from pid_thrust.vehicle.capability import Capability, Nose
+from pid_thrust.vehicle.dynamics import Dynamics
+
+_MUCH_STRONGER = 3.0
+"""Turning first is considered when the engine is this many times as strong as going sideways."""
+_BACKS_UP = 5.0
+"""A boat goes astern for at most this many times its size, though further might be quicker."""
+_GOOD_REVERSE = 0.5
+"""With this share of its thrust in reverse, it never flips to brake."""
+_OVERLAP = 0.8
+"""The share of a turn's time that is lost, since the move overlaps with its end."""
+_CROSSOVER, _MOST_GAIN = 0.4, 4.0
+"""The speed loop's gain times its latency, and the most that gain may be in 1/s."""
+_SIDESLIP = 0.2
+"""Sideways drag is judged at this fraction of the top speed, or of 1 m/s if that is less."""
+_SMALL_TURN = 0.05
+"""In rad: a turn that takes no time worth counting."""
+_DRAG_BRAKING = 0.18
+"""Linear drag c stops a coast over d as a steady braking of about this times c² d would."""
+BRAKE_MARGIN, FLIP_MARGIN = 0.9, 0.85
+"""The fraction of its braking that a stop is planned on: going straight, and after a flip."""
+
+
+@dataclass(frozen=True)
+class Manoeuvre:
+    """One way to cover a distance."""
+
+    sign: float
+    """1 for nose first, -1 for backing up."""
+    drive: float
+    brake: float
+    flips: bool
+    """Whether the vehicle turns round to brake."""
+    top: float
+    time: float
+
+
+class Engine:
+    """Accelerations are at the planned effort."""
+
+    def __init__(
+        self,
+        nose: Nose,
+        dynamics: Dynamics,
+        capability: Capability,
+        gains: GainSet,
+        travel: MotionLimits,
+        turning: MotionLimits,
+        size: float,
+    ) -> None:
+        self.nose, self.flat, self.needed = nose.direction, nose.flat, nose.needed
+        self._travel, self._turning = travel, turning
+        axis, mass = nose.axis, dynamics.mass[nose.axis]
+        self.forward, self.backward = (
+            travel.effort * f / mass for f in (nose.forward, nose.backward)
+        )
+        self.tops = [
+            min(travel.max_speed, dynamics.speed_at(axis, push * mass))
+            for push in (self.forward, self.backward)
+        ]
+        self.linear = dynamics.linear_damping[axis] / mass
+        self.quadratic = dynamics.quadratic_damping[axis] / mass
+        self.latency = float(capability.lag[axis]) + gains.delay
+        self.gain = min(_CROSSOVER / self.latency, _MOST_GAIN)
+        """From an error in speed to an acceleration, in 1/s."""
+        across = [
+            other for other in (capability.level_axes if nose.flat else range(3)) if other != axis
+        ]
+        slowest = min((BASIS[other] for other in across), key=turning.reach.acceleration)
+        self._turns_about = capability.up_body if nose.flat else slowest
+        self.quarter_turn, self.half_turn = self.turn_time(pi / 2), self.turn_time(pi)
+        self.grip = self.quarter_turn * min(
+            (
+                dynamics.linear_damping[a]
+                + _SIDESLIP * dynamics.quadratic_damping[a] * min(self.tops[0], 1.0)
+            )
+            / dynamics.mass[a]
+            for a in across
+        )
+        """How many time constants of sideways drag pass in a quarter turn."""
+        self.has_keel = self.grip > 1.0
+        """Whether the vehicle goes where it points, as a boat does, or slides like a rocket."""
+        self.holds = bool(self.backward or self.linear)
+        """Whether the vehicle can stop without turning round."""
+        slides = all(sign + AXES[other] in capability.ways for other in across for sign in "-+")
+        self.sideways = travel.effort * float(min(capability.acceleration[across])) * slides
+        self.effort, self.size = travel.effort, size
+
+    def turn_time(self, angle: float) -> float:
+        return self._turning.time_for(angle, UP, self._turns_about) if angle > _SMALL_TURN else 0.0
+
+    def quickest(self, distance: float, angle: float) -> Manoeuvre:
+        """To a point that is `angle` off the nose."""
+        ways = []
+        pushes = (self.forward, self.backward)
+        for sign, (drive, brake), top in zip(
+            (1.0, -1.0), (pushes, pushes[::-1]), self.tops, strict=True
+        ):
+            if sign < 0 and self.has_keel and distance > _BACKS_UP * self.size:
+                continue
+            turn = self.turn_time(angle if sign > 0 else pi - angle)
+            if not self.has_keel and not self.sideways:
+                # Only the nose can take out a drift, so the move must last for a few turns of it.
+                gentle = distance / (1.5 * self.quarter_turn) ** 2
+                drive, brake = min(drive, 2 * gentle), min(brake, gentle)
+            coasting = _DRAG_BRAKING * self.linear**2 * distance
+            time = move_time(distance, drive, brake + coasting, top)
+            ways.append(Manoeuvre(sign, drive, brake, False, top, turn + time))
+            if sign > 0 and self.backward < _GOOD_REVERSE * self.forward:
+                time = move_time(distance, drive, drive, top, self.half_turn)
+                ways.append(Manoeuvre(sign, drive, drive, True, top, turn + time))
+        return min(ways, key=lambda way: way.time)
+
+    def stoppable(self, way: Manoeuvre, distance: float) -> float:
+        """The greatest speed from which this manoeuvre still stops within the distance."""
+        if distance <= 0.0:
+            return 0.0
+        if way.flips:
+            coast = 1.1 * self.half_turn + 2 / self.gain
+            return (
+                2 * distance / (coast + sqrt(coast**2 + 2 * distance / (FLIP_MARGIN * way.brake)))
+            )
+        return sqrt(2 * BRAKE_MARGIN * way.brake * distance) + 0.5 * self.linear * distance
+
+    def worth_turning(self, offset: Vector, attitude: Rotation) -> bool:
+        """Whether to turn, go and turn back is quicker than to go without turning."""
+        distance, travel = offset.norm(), self._travel
+        across = offset.horizontal().norm() if self.flat else distance
+        if across < 1e-3:
+            return False
+        way = offset / distance
+        body = attitude.inverse() @ way
+        weakest = min(travel.reach.acceleration(body), travel.reach.acceleration(-body))
+        if self.forward < _MUCH_STRONGER * travel.effort * weakest:
+            return False
+        angle = acos(clamp(body.dot(self.nose) * distance / across, -1.0, 1.0))
+        best = self.quickest(across, angle)
+        back = self.turn_time(angle if (best.sign > 0) != best.flips else pi - angle)
+        turning = best.time + (2 * _OVERLAP - 1) * back + 2 / self.gain + self.latency
+        return turning < travel.time_for(distance, way, body)

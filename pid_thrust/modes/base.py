@@ -1,0 +1,53 @@
+"""What every mode is given, and what it must do."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pid_thrust.model.model import Model, Trim
+from pid_thrust.records import Contact, Demand, Diagnosis, Estimate, Feedback, Forces, Status
+from pid_thrust.setpoints import Coast, Setpoint
+from pid_thrust.signals import Wrench
+
+
+class Situation(NamedTuple):
+    """The newest record of each stage. The last three are from the step before."""
+
+    model: Model
+    estimate: Estimate
+    contact: Contact
+    status: Status
+    demand: Demand
+    diagnosis: Diagnosis
+    feedback: Feedback
+
+    @property
+    def trim(self) -> Trim:
+        return self.contact.touch_down or self.demand.trim
+
+    @property
+    def hover(self) -> float:
+        return self.model.hover(self.trim)
+
+    def open_loop(self, lift: float | None = None) -> Wrench:
+        """The wrench that keeps the vehicle as it is without feedback, or gives this lift."""
+        vertical = None if self.estimate.stale else self.estimate.motion.vertical_body
+        return self.model.open_loop(self.hover if lift is None else lift, vertical, self.trim)
+
+    def no_thrust(self) -> Setpoint:
+        return Setpoint(Forces(np.zeros(len(self.model.vehicle.thrusters))))
+
+    def carry_on(self) -> Setpoint:
+        """For a step with no sample. Holding its last torque for long would turn a drone over."""
+        tips = self.model.capability.tilts and self.estimate.overdue and not self.status.grounded
+        return Setpoint(Coast(self.hover) if tips and not self.status.wrenches else None)
+
+
+class FlightMode:
+    """An instance lasts for one stay in the mode."""
+
+    def __init__(self, now: Situation) -> None:
+        pass
+
+    def update(self, now: Situation) -> Setpoint:
+        raise NotImplementedError

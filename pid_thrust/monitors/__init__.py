@@ -1,0 +1,1 @@
+"""The first stage: checks what comes in, and raises alarms."""

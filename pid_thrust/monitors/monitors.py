@@ -1,0 +1,85 @@
+"""The monitors stage: checked odometry, and the alarms that are present now."""
+
+from math import dist, inf
+
+from pid_thrust.geometry import Vector
+from pid_thrust.goals import WRENCH
+from pid_thrust.model.model import Model
+from pid_thrust.monitors.odometry import OdometryMonitor
+from pid_thrust.monitors.subject import SubjectTracker
+from pid_thrust.records import (
+    BATTERY,
+    DISARMED,
+    FENCE,
+    JUMP,
+    ODOMETRY,
+    THRUSTER_TEST,
+    Alarms,
+    Feedback,
+    Odometry,
+    Status,
+)
+from pid_thrust.signals import State
+
+_FENCE_TOLERANCE = 0.1
+"""In m, so that a target on the fence is no breach."""
+_BATTERY_DEBOUNCE = 2.0
+"""In s. A burst of thrust sags the battery for less long."""
+
+
+class Monitors:
+    def __init__(self, model: Model) -> None:
+        self.odometry, self.tracker = OdometryMonitor(model), SubjectTracker()
+        self._model, self._last = model, Odometry()
+        self._low_battery, self._low_since, self._battery_alarm = "", inf, False
+
+    def configure(self, model: Model) -> None:
+        self._model = self.odometry.model = model
+
+    def check(
+        self, t: float, state: State | None, status: Status, feedback: Feedback
+    ) -> tuple[Odometry, Alarms]:
+        idle = status.grounded or status.mode in (DISARMED, THRUSTER_TEST)
+        thrust = None if idle or status.stream == WRENCH else feedback.achieved
+        odometry = self.odometry.check(t, state, thrust)
+        if self.tracker.subject is not None:
+            timeout = self._model.vehicle.guidance.subject_timeout
+            subject = self.tracker.predict(odometry.dt * odometry.fresh, timeout)
+            odometry = odometry._replace(subject=subject)
+        self._last = odometry
+        return odometry, self.alarms(self.odometry.jump)
+
+    def alarms(self, jump: float = 0.0) -> Alarms:
+        """Also for use between two steps, when a report or a new fence may have changed them."""
+        raised, outside = {}, self._outside_fence()
+        if self._last.blind:
+            raised[ODOMETRY] = self._last.blind
+        if self._battery_alarm:
+            raised[BATTERY] = self._low_battery
+        if outside:
+            raised[FENCE] = "it is outside the fence"
+        if jump:
+            raised[JUMP] = f"its position jumped by {jump:.3g} m"
+        return Alarms(raised, self._low_battery, outside and self._outside_fence(height=False))
+
+    def report_battery(self, voltage: float | None, charge: float | None) -> None:
+        options, now = self._model.vehicle.failsafe, self._last.now
+        self._low_battery = ""
+        if voltage and voltage < (options.low_voltage or 0.0):
+            self._low_battery = f"the battery is low, at {voltage:.3g} V"
+        elif charge is not None and charge < options.low_charge:
+            self._low_battery = f"the battery is low, at {charge:.0%}"
+        self._low_since = min(self._low_since, now) if self._low_battery else inf
+        self._battery_alarm = now - self._low_since >= _BATTERY_DEBOUNCE
+
+    def _outside_fence(self, height: bool = True) -> bool:
+        motion, fence = self._last.motion, self._model.vehicle.fence
+        if not fence.stands:
+            return False
+        ignored = {*motion.unknown_position}
+        if ignored & {0, 1}:
+            ignored |= {0, 1}
+        if self._model.dynamics.planar or not height:
+            ignored.add(2)
+        nearest = Vector(*fence.nearest(motion.position)).replacing(ignored, motion.position)
+        return dist(nearest, motion.position) > _FENCE_TOLERANCE

@@ -1,0 +1,95 @@
+"""Checks time and odometry, so that no later stage needs to."""
+
+from math import dist, hypot, inf
+
+from pid_thrust.model.model import Model
+from pid_thrust.monitors.clock import Clock
+from pid_thrust.monitors.freeze import FreezeDetector
+from pid_thrust.records import Odometry
+from pid_thrust.signals import Array, Motion, State
+
+_OUTLIERS = 2
+"""This many samples in a row may leap and be skipped. The next is believed."""
+_TWIST_LEAP = 50.0
+"""In m/s and rad/s: no vehicle's twist changes by this much between two samples."""
+_OVERDUE = 2.5
+"""In periods of the odometry."""
+
+
+class OdometryMonitor:
+    def __init__(self, model: Model) -> None:
+        self.model, options = model, model.vehicle.odometry
+        self._period, self._timeout = 1 / options.rate, options.timeout
+        self.clock, self._freeze = Clock(self._period, self._timeout), FreezeDetector()
+        self._motion, self._heard, self._dt = Odometry().motion, -inf, 0.0
+        self._outliers, self._resumed = 0, False
+        self.jump = 0.0
+        """How far the position jumped in this step."""
+        self.dropped = ""
+        """Why the last sample that came was not used; empty if it was."""
+
+    def check(self, t: float, state: State | None, thrust: Array | None) -> Odometry:
+        """`thrust` is as for `FreezeDetector.admits`."""
+        clock, freeze, fresh, self.jump = self.clock, self._freeze, False, 0.0
+        if problem := clock.advance(t):
+            self.dropped = problem
+        elif state is not None:
+            self.dropped = self._take(state, thrust)
+            fresh = not self.dropped
+        age = clock.now - self._heard
+        return Odometry(
+            motion=self._motion,
+            fresh=fresh,
+            now=clock.now,
+            tick=clock.tick,
+            dt=self._dt,
+            age=age,
+            resumed=fresh and self._resumed,
+            overdue=age > _OVERDUE * self._period,
+            stale=age > self._timeout,
+            repeating=freeze.repeating,
+            frozen=freeze.frozen,
+            blind=self._blindness(age),
+        )
+
+    def _take(self, state: State, thrust: Array | None) -> str:
+        """Returns why the sample is dropped, if it is."""
+        try:
+            motion = Motion.of(state)
+        except ValueError as error:
+            return str(error)
+        gap, jump = self.clock.now - self._heard, 0.0
+        resumed = gap > self._timeout or self.clock.restarted
+        if not resumed and ((jump := self._jump(motion, gap)) or self._twist_leapt(motion)):
+            self._outliers += 1
+            if self._outliers <= _OUTLIERS:
+                return f"its position leapt by {jump:.3g} m" if jump else "its twist leapt"
+            resumed = True
+        dt = 0.0 if resumed else gap
+        if not self._freeze.admits(self.model, motion, dt, thrust):
+            return "it is frozen, repeating a state that says that it moves"
+        self._motion, self._heard, self._dt = motion, self.clock.now, dt
+        self._outliers, self._resumed, self.jump, self.clock.restarted = 0, resumed, jump, False
+        return ""
+
+    def _jump(self, motion: Motion, gap: float) -> float:
+        """How far the position moved, if its velocity does not explain that; else zero."""
+        before, position = self._motion, motion.position
+        if unknown := before.unknown_position + motion.unknown_position:
+            position = position.replacing(unknown, before.position)
+        moved, explained = dist(position, before.position), 2 * before.velocity_body.norm() * gap
+        return moved if moved > self.model.vehicle.failsafe.max_jump + explained else 0.0
+
+    def _twist_leapt(self, motion: Motion) -> bool:
+        linear = dist(motion.velocity_body, self._motion.velocity_body)
+        return hypot(linear, dist(motion.rate_body, self._motion.rate_body)) > _TWIST_LEAP
+
+    def _blindness(self, age: float) -> str:
+        if age > self._timeout:
+            why = f" that is sound: {self.dropped}" if self.dropped else ""
+            return f"there is no odometry{why}"
+        if self._freeze.frozen:
+            return "odometry is frozen: it has not changed, although the vehicle should have moved"
+        if 2 in self._motion.unknown_position and self.model.dynamics.flies:
+            return "odometry does not know its height"
+        return ""

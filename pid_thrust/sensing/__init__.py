@@ -1,1 +1,0 @@
-"""From what sensors report to a `State` in our conventions."""

@@ -1,0 +1,79 @@
+"""Standing orders are read on a worker, and given on the node's own thread."""
+
+from threading import Event, current_thread, main_thread
+from types import SimpleNamespace
+
+import pytest
+
+from pid_thrust.ros.order_topics import OrderQueue
+from pid_thrust.ros.worker import Worker
+
+
+class Desk:
+    """A queue whose reading waits until `go` is set. `given` lists what took effect."""
+
+    def __init__(self, bench):
+        self.go, self.given, self.dropped = Event(), [], []
+        self.frames, self.worker = SimpleNamespace(world="map"), Worker(bench)
+        node = SimpleNamespace(
+            worker=lambda: self.worker, warn_dropped=lambda *said: self.dropped.append(said)
+        )
+        self.queue = OrderQueue(node, self.frames)
+
+    def put(self, topic, message):
+        self.queue.put(topic, self.read, message)
+
+    def read(self, message):
+        assert current_thread() is not main_thread() and self.go.wait(30)
+        if message == "bad":
+            raise ValueError("it is bad")
+        return lambda: self.given.append((message, current_thread() is main_thread()))
+
+
+@pytest.fixture
+def desk(bench):
+    bench.write("nodes.log", "")
+    desk = Desk(bench)
+    yield desk
+    desk.go.set()
+    desk.worker.shutdown()
+
+
+def test_a_quick_order_does_not_overtake_a_slow_one(bench, desk):
+    desk.put("target/path", "path")
+    desk.put("target/pose", "old pose")
+    desk.put("target/face", "face")
+    desk.put("target/pose", "pose")
+    desk.go.set()
+    bench.until(lambda: len(desk.given) == 3)
+    assert desk.given == [("path", True), ("face", True), ("pose", True)]
+
+
+def test_what_came_before_a_stop_is_never_given(bench, desk):
+    desk.put("target/path", "being read")
+    desk.put("target/face", "waiting")
+    desk.queue.clear()
+    desk.put("target/pose", "after")
+    desk.go.set()
+    bench.until(lambda: desk.given)
+    assert desk.given == [("after", True)]
+
+
+def test_a_bad_order_is_reported_and_holds_up_no_other(bench, desk):
+    desk.put("target/path", "bad")
+    desk.put("target/pose", "pose")
+    desk.go.set()
+    bench.until(lambda: desk.given)
+    assert [(topic, str(error)) for topic, error in desk.dropped] == [("target/path", "it is bad")]
+
+
+def test_an_order_in_a_frame_waits_for_the_first_odometry(bench, desk):
+    desk.frames.world = None
+    desk.go.set()
+    desk.put("target/pose", "pose")
+    desk.put("target/order", "mode")
+    bench.until(lambda: desk.given)
+    desk.frames.world = "map"
+    desk.queue.advance()
+    bench.until(lambda: len(desk.given) == 2)
+    assert [message for message, _ in desk.given] == ["mode", "pose"]
