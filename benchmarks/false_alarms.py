@@ -7,9 +7,9 @@ import numpy as np
 from common import print_table
 
 from pid_thrust import Autopilot, Plant, Vehicle
+from pid_thrust.config.shipped import shipped_vehicles
 from pid_thrust.geometry import rotate
 from pid_thrust.vehicle.layout import wrench_matrix
-from pid_thrust.vehicle.shipped import shipped_vehicles
 
 _TRUTH = {"model_error": 0.1, "position_noise": 1e-3, "velocity_noise": 1e-3, "rate_noise": 1e-3}
 

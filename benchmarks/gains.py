@@ -7,11 +7,11 @@ import numpy as np
 from common import print_table
 
 from pid_thrust import Autopilot, Vehicle
-from pid_thrust.control.gains import PidGains
+from pid_thrust.config.shipped import shipped_vehicles
+from pid_thrust.model.gains import PidGains
 from pid_thrust.tuning.margins import axes_of
 from pid_thrust.tuning.optimise import keyed, optimise
 from pid_thrust.tuning.trial import tracking_error, trial
-from pid_thrust.vehicle.shipped import shipped_vehicles
 
 
 def ziegler_nichols(vehicle: Vehicle) -> dict[str, float]:

@@ -8,10 +8,10 @@ from common import print_table
 from scipy.optimize import linprog
 
 from pid_thrust import Vehicle
+from pid_thrust.config.shipped import shipped_vehicles
 from pid_thrust.geometry import IDENTITY
 from pid_thrust.sim.flight import Target
 from pid_thrust.sim.loop import fly, hold
-from pid_thrust.vehicle.shipped import shipped_vehicles
 
 _DISTANCE, _NEAR = 10.0, 0.05
 

@@ -7,10 +7,10 @@ import peers
 from common import print_setting, print_table, rounded
 
 from pid_thrust import Autopilot, Plant, State, Vehicle
+from pid_thrust.config.shipped import shipped_vehicles
 from pid_thrust.geometry import UP, about
 from pid_thrust.sim.flight import Target
 from pid_thrust.sim.loop import fly, hold
-from pid_thrust.vehicle.shipped import shipped_vehicles
 
 _TARGET = Target((6.0, 4.0, -2.0), about(UP, 2.0))
 _STEPS, _TURN = 6000, 200
