@@ -83,7 +83,7 @@ class Autopilot:
         model, _, _, status, demand, diagnosis, feedback = self._now
 
         odometry, alarms = self._monitors.check(t, state, status, feedback)
-        estimate = odometry  # The place of an observer.
+        estimate = Estimate(odometry, odometry.motion)  # The place of an observer.
         contact = self._land_detector.update(estimate, status, demand, feedback)
         decided = self._commander.update(estimate, alarms, contact)
         self._now = Situation(model, estimate, contact, status, demand, diagnosis, feedback)

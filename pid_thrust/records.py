@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+import numpy as np
+
 from pid_thrust.geometry import ZERO, Rotation, Vector
 from pid_thrust.goals import StandingOrder, Subject
 from pid_thrust.model.model import Trim
@@ -20,6 +22,9 @@ LANDED, TAKE_OFF, LANDING = "landed", "take_off", "landing"
 STOP, ODOMETRY, BATTERY = "stop", "odometry", "battery"
 FENCE, JUMP, SOURCE = "fence", "jump", "source"
 """The causes of an alarm. Each is a key of the section `failsafe`."""
+
+CHANNELS = POSITION, ATTITUDE, VELOCITY, RATE = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 12)
+"""The twelve numbers of a sample. Position is in the world frame, and the rest in the body's."""
 
 
 class Event(Enum):
@@ -73,10 +78,42 @@ class Odometry(NamedTuple):
     blind: str = ""
     """Why the vehicle cannot be flown on its odometry; empty if it can."""
     subject: Subject = Subject()
+    sampled: float = 0.0
+    """When the last valid sample was true, on the clock of `now`."""
 
 
-Estimate = Odometry
-"""What the stages after an observer read. There is none, so they read the checked odometry."""
+class Estimate(NamedTuple):
+    """From the observer. It changes only on a step that brings a sample."""
+
+    odometry: Odometry = Odometry()
+    motion: Motion = Odometry().motion
+    """The state now, without noise and wave motion."""
+    disturbance: Trim = Trim()
+    """The accelerations that the model and the thrust do not explain."""
+    steady: Trim = Trim()
+    """The part of `disturbance` that lasts."""
+    current: Vector = ZERO
+    """The current or wind whose drag would be that part, in the world frame."""
+    news: Array = np.ones(12)
+    """For each of `CHANNELS`, 1 if this sample measured it anew, and 0 if it is held or missing."""
+    noise: Array = np.zeros(12)
+    """For each of `CHANNELS`, the measured standard deviation."""
+
+    @property
+    def fresh(self) -> bool:
+        return self.odometry.fresh
+
+    @property
+    def now(self) -> float:
+        return self.odometry.now
+
+    @property
+    def tick(self) -> float:
+        return self.odometry.tick
+
+    @property
+    def dt(self) -> float:
+        return self.odometry.dt
 
 
 class Alarms(NamedTuple):

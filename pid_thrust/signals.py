@@ -38,6 +38,8 @@ class State:
     angular_velocity: Numbers = (0.0, 0.0, 0.0)
     position_known: Sequence[bool] = ALL_KNOWN
     velocity_known: Sequence[bool] = ALL_KNOWN
+    stamp: float | None = None
+    """When it was measured, on the clock of `step`'s `t`. By default `odometry.delay` before."""
 
 
 class Motion(NamedTuple):

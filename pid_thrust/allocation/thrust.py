@@ -44,7 +44,7 @@ class ThrustAllocation:
             if demand.closed_loop:
                 shortfall = self._as_accelerations(result.shortfall, estimate.motion)
             # Blind, nothing is sent: a flight controller's failsafe has sensors, and ours has none.
-            if self._model.vehicle.output.level == "rates" and not estimate.blind:
+            if self._model.vehicle.output.level == "rates" and not estimate.odometry.blind:
                 thrust = self._model.capability.up_body.dot(achieved[:3].tolist())
                 command.body_rates = (*demand.body_rates, thrust)
         sent = command.forces.copy(), command.angles, achieved

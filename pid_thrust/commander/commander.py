@@ -196,7 +196,7 @@ class Commander:
                 self._orders.drop()
         elif self._mode == FAILSAFE and not alarm:
             self._fire(Event.RECOVERY_ON_GROUND if self._grounded else Event.RECOVERY)
-            self._bumpless = not self._estimate.resumed
+            self._bumpless = not self._estimate.odometry.resumed
         elif self._mode != self._due:
             self._fire(Event.CHOICE)
 

@@ -18,8 +18,8 @@ def check_vehicle(model: Model, sticks: Wrench, stopped: str, alarms: Alarms) ->
 
 
 def check_place(model: Model, estimate: Estimate, contact: Contact, alarms: Alarms) -> str:
-    if estimate.blind:
-        return estimate.blind
+    if estimate.odometry.blind:
+        return estimate.odometry.blind
     on_ground = model.dynamics.flies and contact.still
     if on_ground and contact.overturned:
         return "it lies on its side"

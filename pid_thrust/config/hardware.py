@@ -63,6 +63,12 @@ class Environment:
         "In kg/m³. By default air, or 1000 if the body's buoyancy only makes sense in water.",
         1.225,
     )
+    wave_period: float | None = declare(
+        Real(1.0, 30.0),
+        "The waves' period in s, within 15%. Motion at this period is let pass, and only drift is "
+        "answered.",
+        None,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

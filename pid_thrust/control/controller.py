@@ -106,13 +106,13 @@ class Controller:
 
     def _coast(self, lift: float, estimate: Estimate) -> Wrench:
         model, motion, dt = self._model, estimate.motion, estimate.tick
-        vertical = None if estimate.stale else motion.vertical_body
+        vertical = None if estimate.odometry.stale else motion.vertical_body
         wrench = model.open_loop(lift, vertical, self._cascade.trim)
         if not model.capability.tilts:
             return wrench
         if self._reckoning is None or self._reckoning.start is not motion:
             self._reckoning = DeadReckoning(model, motion)
-            dt = min(estimate.age + model.gains.delay, _LONGEST_RECKONING)
+            dt = min(estimate.odometry.age + model.gains.delay, _LONGEST_RECKONING)
         trim = Vector(*wrench[3:])
         return (*wrench[:3], *trim + self._reckoning.torque(dt, self._demand.wrench[3:] - trim))
 
@@ -128,4 +128,4 @@ class Controller:
         """The attitude loop's output. Once it has been sent it holds only until a sample is due."""
         loops = self._cascade.turning
         rates, loops.rate_target = loops.rate_target, ZERO
-        return rates if estimate.fresh or estimate.overdue else self._demand.body_rates
+        return rates if estimate.fresh or estimate.odometry.overdue else self._demand.body_rates

@@ -42,7 +42,9 @@ class FaultManager:
             return self._bench_test(estimate, due, *demand.forces.trial)
         if self._wiring.started:
             self._wiring = WiringCheck()
-        if demand.forces or (due and (status.grounded or estimate.repeating or estimate.resumed)):
+        if demand.forces or (
+            due and (status.grounded or estimate.odometry.repeating or estimate.odometry.resumed)
+        ):
             self._restart()
         elif due:
             health = self._look(estimate, demand, feedback)

@@ -45,7 +45,7 @@ class LandDetector:
         elapsed = estimate.now - self._looked
         if not estimate.fresh or (demand.closed_loop and not status.grounded and elapsed < _PERIOD):
             return self.contact
-        self._looked, dt = estimate.now, 0.0 if estimate.resumed else elapsed
+        self._looked, dt = estimate.now, 0.0 if estimate.odometry.resumed else elapsed
         descending = status.alarm is not None and status.alarm.reaction == "descend"
         if not (self._model.dynamics.flies or descending):
             return self.contact
@@ -83,7 +83,7 @@ class LandDetector:
         pressing = demand.closed_loop and demand.climb_error < -_STEADY
         pressing = pressing or status.sticks[2] < _STICK_DOWN
         down = dynamics.net_weight if dynamics.flies else capability.spare[capability.up_axis, 0]
-        return pressing and lift < hover - _LOW_THRUST * down and not estimate.frozen
+        return pressing and lift < hover - _LOW_THRUST * down and not estimate.odometry.frozen
 
     def _speeds(self, dt: float, motion: Motion) -> tuple[float, float]:
         """The climb rate and the speed; from heights alone if no velocity is measured."""

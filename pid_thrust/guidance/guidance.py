@@ -71,12 +71,12 @@ class Guidance:
     ) -> Reference | None:
         """None if the loop is open, or no sample came. `current` is the water's or air's."""
         value, motion = setpoint.value, estimate.motion
-        self._paused |= estimate.stale
+        self._paused |= estimate.odometry.stale
         if not estimate.fresh or (isinstance(value, OpenLoop) and value.from_loops):
             return None
         self._by_hand = isinstance(value, ByAxis)
         levels = value.levels if isinstance(value, ByAxis) else ALL_HELD
-        self._paused |= estimate.resumed or levels != self._levels
+        self._paused |= estimate.odometry.resumed or levels != self._levels
         self._levels = levels
         match value:
             case StandingOrder(Twist(linear, angular, in_body)):
@@ -130,7 +130,7 @@ class Guidance:
         position, velocity = travel.position, travel.filter.velocity
         if self._steers_vehicle:
             position, velocity = motion.position, motion.velocity_world
-        scene = Scene(estimate.dt, position, velocity, estimate.subject, self._model)
+        scene = Scene(estimate.dt, position, velocity, estimate.odometry.subject, self._model)
         return goal.advance(scene, motion, self._unmeasured(motion))
 
     def _detour_target(self, detour: Detour, estimate: Estimate) -> Target:

@@ -31,7 +31,7 @@ class Situation(NamedTuple):
 
     def open_loop(self, lift: float | None = None) -> Wrench:
         """The wrench that keeps the vehicle as it is without feedback, or gives this lift."""
-        vertical = None if self.estimate.stale else self.estimate.motion.vertical_body
+        vertical = None if self.estimate.odometry.stale else self.estimate.motion.vertical_body
         return self.model.open_loop(self.hover if lift is None else lift, vertical, self.trim)
 
     def no_thrust(self) -> Setpoint:
@@ -39,7 +39,11 @@ class Situation(NamedTuple):
 
     def carry_on(self) -> Setpoint:
         """For a step with no sample. Holding its last torque for long would turn a drone over."""
-        tips = self.model.capability.tilts and self.estimate.overdue and not self.status.grounded
+        tips = (
+            self.model.capability.tilts
+            and self.estimate.odometry.overdue
+            and not self.status.grounded
+        )
         return Setpoint(Coast(self.hover) if tips and not self.status.wrenches else None)
 
 

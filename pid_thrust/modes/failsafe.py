@@ -29,7 +29,7 @@ class Failsafe(FlightMode):
     def update(self, now: Situation) -> Setpoint:
         if self._reaction == "zero" or now.status.grounded:
             return now.no_thrust()
-        if now.estimate.stale or now.estimate.frozen:
+        if now.estimate.odometry.stale or now.estimate.odometry.frozen:
             return self._blindly(now)
         return Setpoint(self._detour) if now.estimate.fresh else now.carry_on()
 

@@ -108,4 +108,6 @@ def _wants_above(now: Situation, height: float) -> bool:
     status = now.status
     if status.stream == STICKS:
         return status.sticks[2] > _STICK_UP
-    return status.due == AUTONOMOUS and status.order.place.top(now.estimate.subject) > height
+    return (
+        status.due == AUTONOMOUS and status.order.place.top(now.estimate.odometry.subject) > height
+    )

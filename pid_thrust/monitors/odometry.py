@@ -50,6 +50,7 @@ class OdometryMonitor:
             repeating=freeze.repeating,
             frozen=freeze.frozen,
             blind=self._blindness(age),
+            sampled=self._heard - self.model.vehicle.odometry.delay,
         )
 
     def _take(self, state: State, thrust: Array | None) -> str:

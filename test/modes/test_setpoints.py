@@ -63,7 +63,7 @@ def test_landing_sinks_at_the_landing_speed():
 
 
 def test_a_blind_descent_gives_a_little_less_than_the_weight():
-    stale = seen()._replace(fresh=False, stale=True)
+    stale = seen()._replace(odometry=seen().odometry._replace(fresh=False, stale=True))
     value = answer("failsafe", DRONE, stale, alarm=Alarm("odometry", "", "descend")).value
     assert isinstance(value, Coast) and 0.8 < value.lift / DRONE.dynamics.net_weight < 1.0
 

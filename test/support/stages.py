@@ -7,7 +7,7 @@ import numpy as np
 from pid_thrust import State, Vehicle
 from pid_thrust.builder import ModelBuilder
 from pid_thrust.modes.base import Situation
-from pid_thrust.records import Contact, Demand, Diagnosis, Estimate, Feedback, Status
+from pid_thrust.records import Contact, Demand, Diagnosis, Estimate, Feedback, Odometry, Status
 from pid_thrust.signals import Motion
 from support.vehicles import matrix
 
@@ -27,7 +27,9 @@ def _model(name, keys):
 def seen(now=0.0, **state):
     """The estimate on a step that brought this state."""
     motion = Motion.of(State(**state))
-    return Estimate(motion, True, now, DT, DT, age=0.0, overdue=False, stale=False)
+    return Estimate(
+        Odometry(motion, True, now, DT, DT, 0.0, overdue=False, stale=False, sampled=now), motion
+    )
 
 
 def sent(model, forces=None, now=0.0):
