@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from pid_thrust.config.declaration import Live, declare, section
 from pid_thrust.config.hardware import NOT_NEGATIVE, POSITIVE
-from pid_thrust.config.kinds import Count, Flag, Real, Reals, Text, Texts
-from pid_thrust.geometry import Triple
+from pid_thrust.config.kinds import Flag, Real, Reals, Text, Texts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -222,36 +221,3 @@ class BatteryOptions:
     voltage: float | None = declare(
         POSITIVE, "The usual supply voltage in V, used until `battery` reports one.", None
     )
-
-
-@dataclass(frozen=True, kw_only=True)
-class PlantOptions:
-    kinematic: bool = declare(
-        Flag(),
-        "A bare body that only thrust acts on: no weight, buoyancy, added mass, drag, lag, "
-        "limits, floor, current, noise or delay.",
-        False,
-    )
-    position: Triple = declare(Reals(), "Where it starts, in m.", (0.0, 0.0, 0.0))
-    yaw: float = declare(Real(), "Its heading at the start, in rad.", 0.0)
-    floor: float | None = declare(
-        Real(),
-        "The height of a floor, in m. By default there is none, except that the plant node "
-        "stands a vehicle that flies on one.",
-        None,
-    )
-    current: Triple = declare(
-        Reals(), "Current or wind in the world frame, in m/s.", (0.0, 0.0, 0.0)
-    )
-    model_error: float = declare(
-        Real(above=-1.0), "The share by which true mass, inertia and volume exceed the file's.", 0.0
-    )
-    delay: float | None = declare(
-        Real(0.0, 5.0), "The true age of its odometry, in s. By default `odometry.delay`.", None
-    )
-    position_noise: float = declare(NOT_NEGATIVE, "Standard deviation in m.", 0.0)
-    velocity_noise: float = declare(NOT_NEGATIVE, "Standard deviation in m/s.", 0.0)
-    attitude_noise: float = declare(NOT_NEGATIVE, "Standard deviation in rad.", 0.0)
-    rate_noise: float = declare(NOT_NEGATIVE, "Standard deviation in rad/s.", 0.0)
-    seed: int = declare(Count(), "The same seed gives the same noise.", 0)
-    publish_clock: bool = declare(Flag(), "The plant node publishes its time on `/clock`.", False)

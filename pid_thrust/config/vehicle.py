@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from pid_thrust.config import allocation_rules, option_rules, rules
+from pid_thrust.config import allocation_rules, option_rules, plant_rules, rules
 from pid_thrust.config.curves.build import curves_of
 from pid_thrust.config.curves.options import CurveOptions
 from pid_thrust.config.declaration import (
@@ -26,11 +26,11 @@ from pid_thrust.config.options import (
     Gains,
     GuidanceOptions,
     OdometryOptions,
-    PlantOptions,
     TuningOptions,
 )
 from pid_thrust.config.outputs.options import MavlinkOptions, OutputOptions
 from pid_thrust.config.outputs.rules import complete_outputs
+from pid_thrust.config.plant import PlantOptions
 from pid_thrust.config.safety import (
     FailsafeOptions,
     Fence,
@@ -95,6 +95,7 @@ class Vehicle:
             rules.check_thruster(sheet, name)
         estimated = rules.complete_body(sheet)
         option_rules.complete_options(sheet)
+        plant_rules.complete_plant(sheet)
         allocation_rules.check_allocation(sheet)
         sheet.finish()
         thrusters = [build(Thruster, sheet.values, f"thrusters.{n}.", name=n) for n in names]

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from math import ceil
 
 from pid_thrust.geometry import UP, ZERO, Rotation, Triple, Vector, about, yaw_of
-from pid_thrust.signals import Motion, State
+from pid_thrust.plant.loads import Kinematics, Load
+from pid_thrust.signals import Motion, State, Wrench
 from pid_thrust.vehicle.dynamics import Dynamics
 
 _LONGEST_STEP = 0.01
 _MOST_SUBSTEPS = 10_000
+_STEPS_PER_RADIAN = 2.0
+"""Of the stiffest spring's oscillation: a sixth of the step at which the method turns unstable."""
 
 
 class RigidBody:
@@ -24,6 +27,7 @@ class RigidBody:
         self.set_current(current)
         self.push: tuple[Vector, Vector] | None = None
         """A force and a torque from outside, in the world frame."""
+        self.loads: list[Load] = []
         self.floor = None if dynamics.planar else floor
         motion = Motion.of(start)
         orientation, rate, velocity = motion.orientation, motion.rate_body, motion.velocity_body
@@ -57,12 +61,32 @@ class RigidBody:
         velocity_body = orientation.inverse() @ velocity - rate.cross(arm)
         return plain_state(center - orientation @ arm, orientation, velocity_body, rate)
 
+    @property
+    def kinematics(self) -> Kinematics:
+        return Kinematics(*_parts(self._y))
+
+    def outside_wrench(self) -> Wrench:
+        """All but thrust that would not act in still, boundless fluid. In the body frame."""
+        now, dynamics = self.kinematics, self.dynamics
+        to_body = now.orientation.inverse()
+        still, flowing = (
+            dynamics.load(to_body @ UP, to_body @ velocity, now.rate_body)
+            for velocity in (now.velocity, now.velocity - self.current)
+        )
+        force, torque = self._applied(now)
+        force, torque = force + still[0] - flowing[0], torque + still[1] - flowing[1]
+        if dynamics.planar:
+            force, torque = force.horizontal(), torque.vertical()
+        return (*force, *torque)
+
     def substeps(self, dt: float) -> int:
         """How many steps `dt` needs, so that even a feather in water is integrated stably."""
         _, velocity, orientation, rate = _parts(self._y)
         twist = (*(orientation.inverse() @ (velocity - self.current)), *rate)
         drag = max(a + b * abs(v) for (a, b), v in zip(self._drag_rates, twist, strict=True))
         fastest = max(2 * drag, 4 * self._rocking, 10 * max(map(abs, rate)), 1 / _LONGEST_STEP)
+        for load in self.loads:
+            fastest = max(fastest, _STEPS_PER_RADIAN * load.frequency(self.kinematics, dt))
         return ceil(min(dt * fastest - 1e-9, _MOST_SUBSTEPS)) or 1
 
     def advance(
@@ -80,6 +104,17 @@ class RigidBody:
         ]
         after[6:10] = Rotation(*after[6:10]).normalized()
         self._y = after if self.floor is None else self._on_floor(y, after, self.floor)
+        for load in self.loads:
+            load.moved(self.kinematics)
+
+    def _applied(self, now: Kinematics) -> tuple[Vector, Vector]:
+        """The push and the loads, in the body frame."""
+        force, torque = self.push or (ZERO, ZERO)
+        for load in self.loads:
+            more_force, more_torque = load.wrench(now)
+            force, torque = force + more_force, torque + more_torque
+        to_body = now.orientation.inverse()
+        return to_body @ force, to_body @ torque
 
     def _slope(self, y: Sequence[float], wrench: Sequence[float]) -> tuple[float, ...]:
         """The state's derivative. In scalars, since operators here make the plant 70% slower."""
@@ -93,10 +128,12 @@ class RigidBody:
         flow = (xx * u + yx * v + zx * w, xy * u + yy * v + zy * w, xz * u + yz * v + zz * w)
         (lx, ly, lz), (mx, my, mz) = dynamics.load((zx, zy, zz), flow, (p, q, r))
         fx, fy, fz, tx, ty, tz = wrench
-        if self.push is not None:
-            to_body = Rotation(qx, qy, qz, qw).normalized().inverse()
-            fx, fy, fz = to_body @ self.push[0] + (fx, fy, fz)
-            tx, ty, tz = to_body @ self.push[1] + (tx, ty, tz)
+        if self.push is not None or self.loads:
+            center, velocity, orientation, rate = _parts(y)
+            now = Kinematics(center, velocity, orientation.normalized(), rate)
+            force, torque = self._applied(now)
+            fx, fy, fz = force + Vector(fx, fy, fz)
+            tx, ty, tz = torque + Vector(tx, ty, tz)
         if dynamics.planar:
             fz, tx, ty = lz, mx, my
         mass = dynamics.mass

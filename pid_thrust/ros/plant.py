@@ -59,8 +59,9 @@ class PlantNode(BaseNode):
         if self._plant.time - self._commanded_at > self._timeout:
             self._plant.command(self._idle)
         self._plant.step(dt)
-        stamp = stamp_of(now - round(self._plant.delay * 1e9))
-        self._sensors.publish(stamp, dt, self._plant.odometry())
+        if (state := self._plant.receive()) is not None:
+            age = self._plant.time - (state.stamp or 0.0)
+            self._sensors.publish(stamp_of(now - round(age * 1e9)), state, self._plant.covariance)
 
 
 def main() -> int:

@@ -39,7 +39,7 @@ class Craft:
 
     def step(self) -> None:
         t, plant = self.time, self.plant
-        command = self.pilot.step(t, plant.odometry())
+        command = self.pilot.step(t, plant.receive())
         self.recorder.add(t, plant.state, command.forces.tolist(), command.angles.tolist())
         self.recorder.note(t, "mode", self.pilot.mode)
         self.recorder.note(t, "reason", self.pilot.reason)
