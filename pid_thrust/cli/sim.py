@@ -20,6 +20,8 @@ from pid_thrust.cli.common import (
     table,
 )
 from pid_thrust.cli.figures import figures_table
+from pid_thrust.config.document import document_of
+from pid_thrust.config.presets import PRESETS
 from pid_thrust.geometry import UP, about
 from pid_thrust.sim.flight import Flight, Target
 from pid_thrust.sim.metrics import figures
@@ -34,12 +36,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--yaw", type=number, metavar="RAD", help="the heading to end at (default: as it starts)")
     add("--duration", type=positive, metavar="S", help="simulated seconds (30)")
+    add("--preset", choices=["none", *PRESETS], help="rough conditions for the plant")
     add("--plot", type=picture_path, metavar="PNG", help="draw the flight")
     add("--log", type=output_path, metavar="CSV", help="write every step")
     add_report(parser)
 
 
 def run(arguments: argparse.Namespace) -> Result:
+    if arguments.preset:
+        preset = document_of({"plant.preset": arguments.preset}, "--preset")
+        arguments.params = [*arguments.params, preset]
     if arguments.scenario is None:
         if arguments.file is None:
             raise Misuse("--target needs a vehicle; give FILE before it")

@@ -182,6 +182,12 @@ class PlantOptions:
     twist: bool = declare(Flag(), "If false, odometry's twist and its covariance stay zero.", True)
     seed: int = declare(Count(), "The same seed gives the same noise.", 0)
     publish_clock: bool = declare(Flag(), "The plant node publishes its time on `/clock`.", False)
+    lockstep: bool = declare(
+        Flag(), "The plant and controller nodes take turns, as fast as they can. Give both.", False
+    )
+    pause_at: float | None = declare(
+        NOT_NEGATIVE, "In lockstep, the plant node waits at this time, in s.", None, live=True
+    )
     thrusters: TrueThrusters = section(TrueThrusters)
     dvl: DvlOptions = section(DvlOptions)
     depth: InstrumentOptions = section(InstrumentOptions)

@@ -29,7 +29,7 @@ _NOTES = {
     "failsafe": "See [Safety](safety.md) for each reaction and recovery. `off` ignores the cause.",
     "output": "`thrust` and `steering` are optional. See [Outputs](outputs.md).",
     "mavlink": "Only for the bridge. See [Drones](drone.md) and [BlueROV2](bluerov2.md).",
-    "plant": "Only the simulated vehicle reads these.",
+    "plant": "How the simulated world differs from the file. See [The plant](plant.md).",
 }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
 from std_msgs.msg import Bool, Float64MultiArray
@@ -14,6 +15,7 @@ from pid_thrust.autopilot import Autopilot
 from pid_thrust.estimation.conventions import Conventions
 from pid_thrust.ros.battery import Battery
 from pid_thrust.ros.frames import Frames
+from pid_thrust.ros.lockstep import Follower
 from pid_thrust.ros.messages import state_of
 from pid_thrust.ros.node import BaseNode, run
 from pid_thrust.ros.order_topics import OrderQueue, OrderTopics
@@ -33,7 +35,11 @@ class ControllerNode(BaseNode):
         super().__init__("controller")
         vehicle = load_vehicle(self, argv)
         self._builder = builder = self.worker()
-        self._pilot = pilot = Autopilot(vehicle, executor=builder)
+        self._lockstep: Follower | None = None
+        if lockstep := vehicle.plant.lockstep:
+            self.set_time(Time())
+        # In lockstep a new model is built within the step, so that it comes at the same step.
+        self._pilot = pilot = Autopilot(vehicle, executor=None if lockstep else builder)
         self._declared, self._shown = declare_vehicle(self, self._values, self._tune), pilot.design
         for service in self._declared.services:
             builder.serve(service)
@@ -61,6 +67,9 @@ class ControllerNode(BaseNode):
         self.switch("arm", self._on_arm)
         self.switch("emergency_stop", self._on_emergency_stop)
         self.every(min(self._late, 0.05), self._on_timer)
+        if lockstep:
+            topics = ("pressure", "imu") if vehicle.odometry.source == "imu" else ("odom",)
+            self._lockstep = Follower(self, topics, partial(self._step, None), self._queue.settled)
         self._step(None)
 
     def stop(self) -> None:
@@ -77,6 +86,8 @@ class ControllerNode(BaseNode):
             thrusters.publish(command.forces, command.angles, command.requested, command.achieved)
         elif command.body_rates is not None:
             self._rates.publish(Float64MultiArray(data=command.body_rates))
+        if self._lockstep:
+            self._lockstep.stepped(command)
         self._status.stepped(start, command)
         if state is not None and not self._pilot.dropped:
             self._views.stepped(state, command)
@@ -93,7 +104,7 @@ class ControllerNode(BaseNode):
             self._thrusters.center = self._pilot.vehicle.body.center_of_mass
 
     def _on_timer(self) -> None:
-        if time.monotonic() - self._sensors.heard > self._late:
+        if not self._lockstep and time.monotonic() - self._sensors.heard > self._late:
             self._step(None)
         self._queue.advance()
         self._status.report()

@@ -8,6 +8,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
+from pid_thrust.config.presets import PRESETS
 from pid_thrust.ros.fleet import members
 
 
@@ -27,6 +28,9 @@ def launch_nodes(
         DeclareLaunchArgument("namespace", default_value="", description="For its topics."),
         _flag("cautious", cautious, "Start with low limits on speed, tilt and thrust."),
     ]
+    if "plant" in executables:
+        lockstep = _flag("lockstep", False, "Take turns: repeatable, and as fast as it can go.")
+        arguments += [_preset(), lockstep]
     return LaunchDescription([*arguments, *_shared_arguments(), OpaqueFunction(function=nodes)])
 
 
@@ -38,6 +42,7 @@ def launch_fleet() -> LaunchDescription:
         executables = (
             ["plant", "controller"] if _is_set(given["simulate"]) else ["controller", "guard"]
         )
+        given.pop("lockstep", None)  # Each pair would run at its own pace.
         given["cautious"] = given["cautious"] or str("plant" not in executables)
         for i, (namespace, file) in enumerate(members(given["vehicles"]).items()):
             found += _nodes(executables, given, namespace, file, None, leads_clock=not i)
@@ -47,6 +52,7 @@ def launch_fleet() -> LaunchDescription:
         DeclareLaunchArgument("vehicles", description="Such as `rov1=bluerov2,rov2=my_rov.yaml`."),
         _flag("simulate", True, "Start a plant for each."),
         DeclareLaunchArgument("cautious", default_value="", description="By default, if real."),
+        _preset(),
     ]
     return LaunchDescription([*arguments, *_shared_arguments(), OpaqueFunction(function=nodes)])
 
@@ -65,6 +71,11 @@ def _nodes(
     if _is_set(given["use_sim_time"]):
         shared["use_sim_time"] = True
         shared["plant.publish_clock"] = leads_clock and "plant" in executables
+    if "plant" in executables:
+        if given["preset"]:
+            shared["plant.preset"] = given["preset"]
+        if _is_set(given.get("lockstep", "")):
+            shared["plant.lockstep"] = True
     for name, key in (("cautious", "guidance.cautious"), ("record", "tuning.record")):
         if _is_set(given[name]):
             shared[key] = True
@@ -89,6 +100,11 @@ def _shared_arguments() -> list[DeclareLaunchArgument]:
         _flag("record", False, "The controller writes a log that `pid-thrust tune` reads."),
         _flag("use_sim_time", False, "Take the time from /clock, which our plant then publishes."),
     ]
+
+
+def _preset() -> DeclareLaunchArgument:
+    description = f"The plant's conditions: {', '.join(PRESETS)}."
+    return DeclareLaunchArgument("preset", default_value="", description=description)
 
 
 def _flag(name: str, default: bool, description: str) -> DeclareLaunchArgument:

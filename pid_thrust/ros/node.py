@@ -17,6 +17,7 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
+from rclpy.time import Time as RosTime
 from std_srvs.srv import SetBool
 
 from pid_thrust.errors import ConfigError
@@ -44,6 +45,7 @@ class BaseNode(Node):
         """How long, by the steady clock, ROS time may stand still before `now` moves without it."""
         self._ros_time, self._advanced_at = 0, time.monotonic()
         self._stalled = False
+        self._lockstep_time: RosTime | None = None
         self._now = 0.0
         self._reliable_topics, self._workers = list[str](), list[Worker]()
         self._warned: dict[str, float] = {}
@@ -51,22 +53,31 @@ class BaseNode(Node):
 
     def now(self) -> float:
         """Seconds of ROS time that have passed. It runs on through a stalled or restarted clock."""
-        ros_time, steady = self.get_clock().now().nanoseconds, time.monotonic()
+        ros_time, steady = self._ros_now().nanoseconds, time.monotonic()
         if ros_time != self._ros_time:
             if self._ros_time and ros_time > self._ros_time:
                 self._now += (ros_time - self._ros_time) * 1e-9
             self._ros_time, self._advanced_at, self._stalled = ros_time, steady, False
-        elif self._stalled or steady - self._advanced_at > self.patience:
+        elif self._lockstep_time is None and (
+            self._stalled or steady - self._advanced_at > self.patience
+        ):
             self._now += steady - self._advanced_at
             self._advanced_at, self._stalled = steady, True
         return self._now
 
     def ros_seconds(self) -> float:
         """ROS time, as a stamp gives it."""
-        return float(self.get_clock().now().nanoseconds * 1e-9)
+        return float(self._ros_now().nanoseconds * 1e-9)
 
     def stamp(self) -> Time:
-        return self.get_clock().now().to_msg()
+        return self._ros_now().to_msg()
+
+    def set_time(self, stamp: Time) -> None:
+        """For lockstep: from now on its time moves only by this call."""
+        self._lockstep_time = RosTime.from_msg(stamp)
+
+    def _ros_now(self) -> RosTime:
+        return self.get_clock().now() if self._lockstep_time is None else self._lockstep_time
 
     def worker(self) -> Worker:
         """A new thread, which finishes its jobs before the node ends."""

@@ -44,6 +44,11 @@ class OrderQueue:
         """An order that came before a stop must not take effect after it."""
         self._waiting, self._reading = {}, None
 
+    def settled(self) -> bool:
+        """Whether every order that can be given by now has been."""
+        self.advance()
+        return self._reading is None
+
     def advance(self) -> None:
         framed = self._frames.world is not None
         ready = [topic for topic in self._waiting if framed or topic.endswith("target/order")]

@@ -29,22 +29,27 @@ class PlantSensors:
         self._publisher, self._velocity = node.output(Odometry, "odom"), ZERO
         self._measured = -inf
         if vehicle.odometry.source == "imu":
-            self._imu, self._pressure = (
-                node.output(Imu, "imu"),
-                node.output(FluidPressure, "pressure"),
-            )
+            self._imu, self._imu_publisher = Imu(), node.output(Imu, "imu")
+            self._pressure = FluidPressure()
+            self._pressure_publisher = node.output(FluidPressure, "pressure")
 
-    def publish(self, stamp: Time, state: State, covariance: Covariance) -> None:
+    def publish(self) -> None:
+        """Send what was last written."""
+        self._publisher.publish(self._odometry)
+        if self._vehicle.odometry.source == "imu":
+            self._pressure_publisher.publish(self._pressure)
+            self._imu_publisher.publish(self._imu)
+
+    def write(self, stamp: Time, state: State, covariance: Covariance) -> None:
         self._odometry.header.stamp = stamp
         fill_odometry(self._odometry, self._conventions.write(state))
         self._fill_covariance(state, covariance)
-        self._publisher.publish(self._odometry)
         if self._vehicle.odometry.source == "imu":
             whole = State(
                 state.position, state.orientation, state.linear_velocity, state.angular_velocity
             )
             before, self._measured = self._measured, state.stamp or 0.0
-            self._publish_inertial(stamp, self._measured - before, Motion.of(whole))
+            self._write_inertial(stamp, self._measured - before, Motion.of(whole))
 
     def _fill_covariance(self, state: State, covariance: Covariance) -> None:
         if not any(map(any, covariance)):
@@ -57,11 +62,11 @@ class PlantSensors:
         self._odometry.pose.covariance[::7] = np.abs(pose).ravel()
         self._odometry.twist.covariance[::7] = np.abs(twist).ravel()
 
-    def _publish_inertial(self, stamp: Time, dt: float, motion: Motion) -> None:
+    def _write_inertial(self, stamp: Time, dt: float, motion: Motion) -> None:
         environment, conventions = self._vehicle.environment, self._conventions
         before, self._velocity = self._velocity, motion.velocity_world
         felt = (self._velocity - before) / dt + UP * environment.gravity
-        imu, pressure = Imu(), FluidPressure()
+        imu, pressure = self._imu, self._pressure
         for message in (imu, pressure):
             message.header.stamp, message.header.frame_id = stamp, self._odometry.child_frame_id
         fill(imu.orientation, conventions.attitude(motion.orientation))
@@ -69,5 +74,3 @@ class PlantSensors:
         fill(imu.linear_acceleration, conventions.body(motion.orientation.inverse() @ felt))
         weight = environment.fluid_density * environment.gravity * motion.position.z
         pressure.fluid_pressure = self._vehicle.odometry.surface_pressure - weight
-        self._pressure.publish(pressure)
-        self._imu.publish(imu)

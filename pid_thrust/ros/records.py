@@ -18,7 +18,14 @@ from pid_thrust.ros.node import BaseNode
 from pid_thrust.signals import STATE_COLUMNS, Array, Command, State
 from pid_thrust.tuning.rewrite import parameter_file
 
-_OF_THIS_RUN = ("use_sim_time", "plant.publish_clock", "tuning.record", "guidance.cautious")
+_OF_THIS_RUN = (
+    "use_sim_time",
+    "plant.publish_clock",
+    "plant.lockstep",
+    "plant.pause_at",
+    "tuning.record",
+    "guidance.cautious",
+)
 
 
 class Records:

@@ -26,6 +26,14 @@ class Loss:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Silence:
+    source: str = declare(
+        Text(("odometry", "dvl", "depth", "gps")), "All messages stop, or one sensor.", "odometry"
+    )
+    duration: float = declare(POSITIVE, "In s.")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Event(Order):
     at: float = declare(NOT_NEGATIVE, "When it happens, in s.")
     vehicle: str | None = declare(Text(), "To which vehicle. By default to all.", None)
@@ -33,6 +41,7 @@ class Event(Order):
     push: Push | None = section(Push, optional=True)
     current: Triple | None = declare(Reals(), "The current or wind from now on, in m/s.", None)
     lose: Loss | None = section(Loss, optional=True)
+    silence: Silence | None = section(Silence, optional=True)
 
 
 @dataclass(frozen=True, kw_only=True)

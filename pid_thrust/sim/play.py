@@ -57,6 +57,8 @@ class Player(Craft):
             self._pushes.append((event.at + event.push.duration, event.push))
         if event.current:
             self.plant.set_current(event.current)
+        if event.silence:
+            self.plant.silence(event.silence.source, event.silence.duration)
         if loss := event.lose:
             self.plant.set_health(loss.thruster, loss.health)
             if loss.told:

@@ -8,6 +8,7 @@ from pathlib import Path
 from pid_thrust.config.declaration import Record, declare
 from pid_thrust.config.document import Document, read_document
 from pid_thrust.config.kinds import Real, Text, did_you_mean, shown
+from pid_thrust.config.plant import PlantOptions
 from pid_thrust.config.rules import TOPIC_TOKEN
 from pid_thrust.config.sheet import Source, read_record
 from pid_thrust.config.shipped import locate, shipped_vehicles
@@ -169,6 +170,8 @@ class _Reader:
             if event.lose and name in self._vehicles:
                 thrusters = self._vehicles[name][0].thruster_names
                 _require_among("lose.thruster", event.lose.thruster, thrusters)
+            if event.silence and name in self._vehicles:
+                _require_fitted(event.silence.source, self._vehicles[name][1].plant)
 
     def _check_expectation(self, expectation: Expectation) -> None:
         self._meant("vehicle", expectation.vehicle)
@@ -188,6 +191,12 @@ def _require_among(key: str, name: str, names: Sequence[str]) -> None:
     if name not in names:
         remedy = did_you_mean(name, names) or f"name one of {', '.join(names)}"
         raise ValueError(f"{key} is {shown(name)}, which is unknown; {remedy}")
+
+
+def _require_fitted(source: str, plant: PlantOptions) -> None:
+    if source != "odometry" and (plant.kinematic or not getattr(plant, source).rate):
+        problem = f"silence.source is {source}, but the plant has none"
+        raise ValueError(f"{problem}; give plant.{source}.rate in params")
 
 
 def _under(document: Document, section: str) -> Document:
