@@ -33,6 +33,19 @@ def test_the_examples_pass(name, sim):
     assert (status, answer["passed"]) == (0, True) and len(answer["expectations"]) == 5
 
 
+def test_silence_is_a_failsafe_once_it_outlasts_the_timeout(sim):
+    def mode_at_the_end(start):
+        events = f"events:\n- {{at: {start}, silence: {{duration: 5}}}}"
+        return sim(f"file: otter\nduration: 2\n{events}")[1]["vehicles"]["vehicle"]["mode"]
+
+    assert (mode_at_the_end(1.7), mode_at_the_end(1.3)) == ("autonomous", "failsafe")
+
+
+def test_the_preset_flag_is_the_preset_key(sim):
+    text = "file: bluerov2\nduration: 1\n"
+    assert sim(text, "--preset", "pool") == sim(text + "params: {plant.preset: pool}") != sim(text)
+
+
 def test_a_push_in_the_world_frame_gives_its_impulse():
     plant = Plant(block({"plant.yaw": 1.0}))
     plant.push([0, 4, 0], [0, 0, 0.3])
@@ -111,6 +124,7 @@ def test_vehicles_keep_their_own_rates_and_get_their_own_logs(sim, tmp_path):
         (START + "events:\n- {at: 1, target: {orientation: [0, 0, 0, 0]}}", "quaternion of length 1"),
         (START + "events:\n- {at: 1, push: {force: [1, 0, 0]}}", "push.duration is missing"),
         (START + "events:\n- {at: 1, lose: {thruster: front_lft}}", "did you mean front_left"),
+        (START + "events:\n- {at: 1, silence: {source: dvl, duration: 1}}", "give plant.dvl.rate"),
         (START + "events:\n- {at: 1, vehicle: b, hold: true}", "vehicle is b, which is unknown"),
         (START + "events:\n- {at: 1, face: subject}", "no subject yet"),
         (START + "events:\n- {at: 1, hold: true, path: {points: [[1, 2, 3]]}}", "path and hold each"),
