@@ -159,6 +159,11 @@ def test_messages_are_lost_by_their_share_and_in_bursts(burst):
     assert lost.sum() / (np.diff(lost * 1) == 1).sum() == approx(burst / 0.8, rel=0.2)
 
 
+def test_the_first_message_always_arrives_so_that_a_run_can_be_armed():
+    plant = Plant(sensing(link={"jitter": 1, "loss": 1}))
+    assert plant.receive().stamp == 0 and not trace(plant, 3, Plant.receive).any()
+
+
 def test_jitter_of_half_a_step_delays_one_message_in_e():
     plant, on_time = Plant(sensing(link={"jitter": 0.005})), 0
     for state, t in trace(plant, 30, lambda p: (p.receive(), p.time)):
