@@ -1,6 +1,6 @@
 """What must hold within the section `plant`, and what follows from it."""
 
-from math import tan, tau
+from math import inf, tan, tau
 
 from pid_thrust.config.document import flattened
 from pid_thrust.config.hardware import Environment
@@ -11,6 +11,8 @@ from pid_thrust.config.sheet import Sheet
 
 _BREAKING = 1 / 7
 """The height of the steepest wave on deep water, over its length."""
+_STIFFEST = 1e6
+"""In N/m per kg: a spring of 1000 rad/s, which already takes twenty steps in every 10 ms."""
 
 
 def complete_plant(sheet: Sheet) -> None:
@@ -18,6 +20,7 @@ def complete_plant(sheet: Sheet) -> None:
     _settle_surface(sheet)
     _check_steepness(sheet)
     _settle_floor(sheet)
+    _check_tether(sheet)
     values = sheet.values
     gain = values.get("plant.thrusters.gain", TrueThrusters.gain)
     if values.get("plant.thrusters.spread", 0.0) > gain:
@@ -70,6 +73,13 @@ def _settle_floor(sheet: Sheet) -> None:
         values.setdefault("plant.floor", z - rise - values["plant.legs.height"])
     if "plant.dvl.range" in values and "plant.floor" not in values:
         _refuse(sheet, "plant.dvl.range", "but there is no bottom", "give plant.floor")
+
+
+def _check_tether(sheet: Sheet) -> None:
+    most = _STIFFEST * sheet.values.get("body.mass", inf)
+    if sheet.values.get("plant.tether.stiffness", 0.0) > most:
+        remedy = f"give at most {most:.3g} N/m, which is as good as rigid"
+        _refuse(sheet, "plant.tether.stiffness", "too stiff to simulate", remedy)
 
 
 def _refuse(sheet: Sheet, key: str, problem: str, remedy: str) -> None:

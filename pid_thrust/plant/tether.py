@@ -35,7 +35,8 @@ class Tether(Load):
     def frequency(self, now: Kinematics, dt: float) -> float:
         speed = now.point(self._arm)[1].norm() + self._fluid.velocity.norm()
         span = (self._anchor - now.center).norm() + self._arm.norm()
-        return max(self._frequency, self._drag * span * speed * self._mobility)
+        spring = self._frequency if span + 2 * speed * dt > self._length else 0.0
+        return max(spring, self._drag * span * speed * self._mobility)
 
     def wrench(self, now: Kinematics) -> tuple[Vector, Vector]:
         arm, velocity = now.point(self._arm)
