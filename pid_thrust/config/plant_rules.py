@@ -26,8 +26,6 @@ def complete_plant(sheet: Sheet) -> None:
     if values.get("plant.thrusters.spread", 0.0) > gain:
         problem = f"which would reverse a thruster whose gain is {gain:g}"
         _refuse(sheet, "plant.thrusters.spread", problem, "lower plant.thrusters.spread")
-    if "plant.pause_at" in values and not values.get("plant.lockstep"):
-        _refuse(sheet, "plant.pause_at", "but only lockstep pauses", "set plant.lockstep")
     for sensor in ("plant.dvl", "plant.depth", "plant.gps"):
         given = [key for key in values if key.startswith(f"{sensor}.")]
         if given and f"{sensor}.rate" not in values.keys() | sheet.entries.keys():

@@ -46,7 +46,6 @@ def test_a_key_wins_over_the_preset_whichever_comes_first():
         ("bluerov2", {"tether.stiffness": 5}, "plant.tether.length is missing"),
         ("otter", {"waves": {"height": 1, "period": 2}}, "break at a height of 0.89 m"),
         ("otter", {"tether": {"length": 1, "stiffness": 1e9}}, "give at most 8e+07 N/m"),
-        ("otter", {"pause_at": 1}, "set plant.lockstep"),
         ("otter", {"legs": {"span": 1, "height": 1}}, "planar; remove plant.legs"),
     ],
 )

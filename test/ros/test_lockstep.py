@@ -70,6 +70,7 @@ def fly(folder, parameters, stall):
     "parameters",
     [
         {"plant.preset": "pool", "plant.link.loss": 0.1, "plant.link.jitter": 0.01},
+        pytest.param({"odometry.rate": 100}, marks=pytest.mark.exhaustive),
         pytest.param(
             {"plant.preset": "sea", "odometry.source": "imu"}, marks=pytest.mark.exhaustive
         ),
@@ -78,7 +79,7 @@ def fly(folder, parameters, stall):
 def test_a_run_repeats_to_the_last_bit_however_the_nodes_are_scheduled(
     domain, tmp_path, parameters
 ):
-    parameters = parameters | {"odometry.rate": 30}
+    parameters = {"odometry.rate": 30} | parameters
     first, second = (fly(tmp_path / str(stall), parameters, stall) for stall in (False, True))
     heard = sorted(first.keys() & second.keys())
     assert heard[-1] == approx(6.0) and np.abs(list(first.values())).max() > 5
