@@ -16,6 +16,7 @@ from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.control.controller import Controller
 from pid_thrust.diagnosis.manager import FaultManager
 from pid_thrust.estimation.land_detector import LandDetector
+from pid_thrust.estimation.observer import Observer
 from pid_thrust.geometry import Triple
 from pid_thrust.guidance.guidance import Guidance
 from pid_thrust.model.gains import GainSet
@@ -68,7 +69,8 @@ class Autopilot:
         vehicle = vehicle if rate is None else vehicle.overlaid({"odometry.rate": rate})
         self._builder, self._executor = ModelBuilder(vehicle), executor
         model = self._builder.model
-        self._monitors, self._land_detector = Monitors(model), LandDetector(model)
+        self._monitors, self._observer = Monitors(model), Observer(model)
+        self._land_detector = LandDetector(model)
         self._commander, self._guidance = Commander(model), Guidance(model)
         self._controller, self._fault_manager = Controller(model), FaultManager(model)
         self._allocator = ThrustAllocation(model, allocator_for(vehicle))
@@ -80,15 +82,15 @@ class Autopilot:
     def step(self, t: float, state: State | None) -> Command:
         """`t` is now, in seconds. None, or a state that is not sound, counts as no news."""
         self._swap_model()
-        model, _, _, status, demand, diagnosis, feedback = self._now
+        model, estimate, _, status, demand, diagnosis, feedback = self._now
 
-        odometry, alarms = self._monitors.check(t, state, status, feedback)
-        estimate = Estimate(odometry, odometry.motion)  # The place of an observer.
+        odometry, alarms = self._monitors.check(t, state, estimate, status, feedback)
+        estimate = self._observer.update(odometry, status, demand, feedback)
         contact = self._land_detector.update(estimate, status, demand, feedback)
         decided = self._commander.update(estimate, alarms, contact)
         self._now = Situation(model, estimate, contact, status, demand, diagnosis, feedback)
         setpoint, status = self._run_mode(decided)
-        reference = self._guidance.update(setpoint, estimate, feedback, diagnosis.current)
+        reference = self._guidance.update(setpoint, estimate, feedback)
         demand = self._controller.update(setpoint, reference, estimate, contact, feedback)
         diagnosis = self._fault_manager.update(estimate, status, demand, feedback)
         command, feedback = self._allocator.update(demand, diagnosis, estimate)
@@ -276,8 +278,9 @@ class Autopilot:
 
     @property
     def findings(self) -> list[str]:
-        """Thruster faults that have been found or are suspected."""
-        return list(dict.fromkeys(self._fault_manager.findings.values()))
+        """Thruster faults that have been found or are suspected, and a reset of the observer."""
+        found = *self._fault_manager.findings.values(), self._now.estimate.finding
+        return list(dict.fromkeys(filter(None, found)))
 
     @property
     def testing(self) -> str | None:
@@ -293,7 +296,7 @@ class Autopilot:
         """Hand the newest model to the stages. Never within a step."""
         if (model := self._builder.model) is not self._now.model:
             self._now = self._now._replace(model=model)
-            sensing = self._monitors, self._land_detector, self._commander
+            sensing = self._monitors, self._observer, self._land_detector, self._commander
             acting = self._guidance, self._controller, self._fault_manager, self._allocator
             for stage in (*sensing, *acting):
                 stage.configure(model)
@@ -331,9 +334,7 @@ class Autopilot:
 
     def _follow_orders(self) -> Wrench:
         """Guidance and the controller, on behalf of a user's mode."""
-        _, estimate, _, status, _, diagnosis, feedback = self._now
-        reference = self._guidance.update(
-            Setpoint(status.order), estimate, feedback, diagnosis.current
-        )
+        _, estimate, _, status, _, _, feedback = self._now
+        reference = self._guidance.update(Setpoint(status.order), estimate, feedback)
         assert reference is not None
         return self._controller.track(reference, estimate, feedback)

@@ -148,6 +148,11 @@ class Rotation(NamedTuple):
         inverse = self.inverse()
         return Matrix(inverse @ FORWARD, inverse @ LEFT, inverse @ UP)
 
+    def vertical(self) -> Vector:
+        """The world's z axis in the body frame: `self.inverse() @ UP`."""
+        x, y, z, w = self
+        return _new(Vector, (2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)))
+
     def turned(self, turn: Vector) -> "Rotation":
         """This attitude after a further turn, given in the world frame as axis times angle."""
         angle = turn.norm()

@@ -24,7 +24,7 @@ FENCE, JUMP, SOURCE = "fence", "jump", "source"
 """The causes of an alarm. Each is a key of the section `failsafe`."""
 
 CHANNELS = POSITION, ATTITUDE, VELOCITY, RATE = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 12)
-"""The twelve numbers of a sample. Position is in the world frame, and the rest in the body's."""
+"""The twelve numbers of a sample. Travel is in the world frame, and turning in the body's."""
 
 
 class Event(Enum):
@@ -98,6 +98,10 @@ class Estimate(NamedTuple):
     """For each of `CHANNELS`, 1 if this sample measured it anew, and 0 if it is held or missing."""
     noise: Array = np.zeros(12)
     """For each of `CHANNELS`, the measured standard deviation."""
+    covariance: Array = np.zeros((18, 18))
+    """Of the filter's errors at the sample's time: pose, twist and disturbance, then any waves."""
+    finding: str = ""
+    """Set once the filter has diverged, until the vehicle is armed again."""
 
     @property
     def fresh(self) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pid_thrust.geometry import UP, Rotation, Vector
+from pid_thrust.geometry import Rotation, Vector
 
 Array = NDArray[np.float64]
 Numbers = Sequence[float] | Array
@@ -72,7 +72,7 @@ class Motion(NamedTuple):
             velocity := as_vector("linear_velocity", velocity),
             as_vector("angular_velocity", state.angular_velocity),
             orientation @ velocity,
-            orientation.inverse() @ UP,
+            orientation.vertical(),
             unknown_position,
             unknown_velocity,
         )

@@ -40,6 +40,15 @@ class OdometryOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ObserverOptions:
+    enabled: bool = declare(
+        Flag(),
+        "If false, the PIDs act on the samples as they come, and integrators learn any push.",
+        True,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class CommandOptions:
     timeout: float = declare(
         POSITIVE,

@@ -25,6 +25,7 @@ from pid_thrust.config.options import (
     CommandOptions,
     Gains,
     GuidanceOptions,
+    ObserverOptions,
     OdometryOptions,
     TuningOptions,
 )
@@ -52,6 +53,7 @@ class Vehicle:
     environment: Environment = section(Environment)
     thrusters: tuple[Thruster, ...]
     odometry: OdometryOptions = section(OdometryOptions)
+    observer: ObserverOptions = section(ObserverOptions)
     commands: CommandOptions = section(CommandOptions)
     guidance: GuidanceOptions = section(GuidanceOptions)
     piloting: PilotingOptions = section(PilotingOptions)

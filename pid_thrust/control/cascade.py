@@ -1,12 +1,8 @@
 """Cascaded PID control: position to velocity to force, and attitude to rate to torque."""
 
-import numpy as np
-
 from pid_thrust.control.attitude import AttitudeLoops
-from pid_thrust.control.drag_trim import DragTrim
 from pid_thrust.control.tilt import Tilt
 from pid_thrust.control.vector import VectorPID
-from pid_thrust.control.velocity import Differentiator
 from pid_thrust.geometry import ZERO, Rotation, Vector
 from pid_thrust.model.model import Model, Trim
 from pid_thrust.records import Reference
@@ -22,7 +18,6 @@ class Cascade:
     def __init__(self, model: Model) -> None:
         self.position, self.velocity, self.turning = VectorPID(), VectorPID(), AttitudeLoops()
         self.pids = self.position, self.velocity, self.turning.attitude, self.turning.rate
-        self._drag_trims = DragTrim(self.velocity), DragTrim(self.turning.rate)
         self.configure(model)
         self.reset()
 
@@ -35,16 +30,11 @@ class Cascade:
         self.turning.configure(model)
         self._tilt, self._driven = Tilt(model) if capability.tilts else None, capability.mask(0)
         self._goes_anywhere = capability.tilts or all(self._driven)
-        per_inertia = np.array([*self._driven, *self.turning.driven]) / model.dynamics.per_axis
-        drags = per_inertia * [model.dynamics.linear_damping, model.dynamics.quadratic_damping]
-        for trim, axes in zip(self._drag_trims, np.hsplit(drags, 2), strict=True):
-            trim.linear, trim.quadratic = axes.max(axis=1).tolist()
-        self._has_drag = bool(drags[:, :3].any())
 
     def reset(self) -> None:
-        for part in (*self.pids, *self._drag_trims):
-            part.reset()
-        self._differentiator, self.velocity_error = Differentiator(), ZERO
+        for pid in self.pids:
+            pid.reset()
+        self.velocity_error = ZERO
 
     @property
     def trim(self) -> Trim:
@@ -59,20 +49,19 @@ class Cascade:
         self.velocity.fell_short(linear_world)
         self.turning.rate.fell_short(angular_body)
 
-    def update(self, dt: float, motion: Motion, reference: Reference) -> tuple[Vector, Vector]:
-        """The force and the torque, in the body frame."""
+    def update(
+        self, dt: float, motion: Motion, reference: Reference, disturbance: Trim
+    ) -> tuple[Vector, Vector]:
+        """The force and the torque, in the body frame. They cancel the `disturbance`."""
         attitude, dynamics = motion.orientation, self._dynamics
         to_body = attitude.inverse()
         rate, planned_rate = to_body @ reference.rate, to_body @ reference.planned_rate
-        if self._has_drag:
-            self._drag_trims[0].update(reference.planned_velocity)
-            self._drag_trims[1].update(planned_rate)
         # Drag is fed forward at the planned speed: at the measured one, a model that overrates it
         # would push a vehicle along by its own motion.
         flow = to_body @ reference.planned_velocity
         load_force, load_torque = dynamics.load(motion.vertical_body, flow, planned_rate)
 
-        acceleration = to_body @ self._acceleration(dt, motion, reference, rate)
+        acceleration = to_body @ self._acceleration(dt, motion, reference, rate, disturbance)
         force = dynamics.mass.times(acceleration) + load_force
         if self._tilt is None:
             force = force.times(self._driven)
@@ -87,17 +76,17 @@ class Cascade:
         axes = self.turning.driven
         if reference.free_turns:
             axes = axes.replacing(reference.free_turns, ZERO)
-        ahead = rate, to_body @ reference.angular_acceleration
+        ahead = rate, to_body @ reference.angular_acceleration - disturbance.angular_body
         torque = self.turning.torque(dt, error, motion.rate_body, ahead, axes) + load_torque
         return force, torque.times(axes)
 
     def _acceleration(
-        self, dt: float, motion: Motion, reference: Reference, rate_body: Vector
+        self, dt: float, motion: Motion, reference: Reference, rate_body: Vector, disturbance: Trim
     ) -> Vector:
         """What the centre of mass needs, in the world frame."""
         attitude, velocity = motion.orientation, motion.velocity_body
-        if motion.unknown_velocity:
-            velocity = self._differentiator.velocity_body(dt, motion, reference.velocity)
+        if unknown := motion.unknown_velocity:  # There the plan is taken on trust.
+            velocity = velocity.replacing(unknown, attitude.inverse() @ reference.velocity)
         # Thrust moves the centre of mass, so the origin's swing around it is no error.
         velocity += (motion.rate_body - rate_body).cross(self._dynamics.center_of_mass)
         error = self._reachable(attitude, reference.position - motion.position)
@@ -106,7 +95,8 @@ class Cascade:
         for direction in reference.free_directions:
             error = error.without(direction)
         self.velocity_error = error
-        acceleration = self.velocity.respond(dt, error, reference.acceleration)
+        ahead = reference.acceleration - disturbance.linear_world
+        acceleration = self.velocity.respond(dt, error, ahead)
         if reference.saturated:
             self.velocity.fell_short(error)
         return acceleration

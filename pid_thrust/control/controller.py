@@ -9,7 +9,7 @@ from pid_thrust.control.attitude import DeadReckoning
 from pid_thrust.control.cascade import Cascade
 from pid_thrust.control.loops import loop_signals
 from pid_thrust.geometry import BASIS, ZERO, Triple, Vector, clamp
-from pid_thrust.model.model import Model
+from pid_thrust.model.model import Model, Trim
 from pid_thrust.records import Contact, Demand, Estimate, Feedback, Forces, Reference
 from pid_thrust.setpoints import ByAxis, Coast, Excitation, OpenLoop, Setpoint, SpoolUp
 from pid_thrust.signals import Array, Motion, Wrench
@@ -26,6 +26,8 @@ class Controller:
         self._reckoning: DeadReckoning | None = None
         self._offset: Array | None = None
         self._blended_for = 0.0
+        self._steady = Trim()
+        """The observer's steady disturbance, as it was when each axis was last in closed loop."""
 
     def configure(self, model: Model) -> None:
         self._model = model
@@ -34,8 +36,19 @@ class Controller:
     def reset(self) -> Demand:
         """Forget the trim, as on disarming."""
         self._cascade.reset()
-        self._demand, self._offset = Demand(), None
+        self._demand, self._offset, self._steady = Demand(), None, Trim()
         return self._demand
+
+    @property
+    def _trim(self) -> Trim:
+        """What holds the vehicle beyond the model: the integrators, less the steady disturbance."""
+        integrals, steady = self._cascade.trim, self._steady
+        return Trim(integrals[0] - steady[0], integrals[1] - steady[1])
+
+    @_trim.setter
+    def _trim(self, trim: Trim) -> None:
+        observed = self._model.vehicle.observer.enabled
+        self._cascade.trim, self._steady = (Trim(), -trim) if observed else (trim, Trim())
 
     def signals(self, motion: Motion) -> list[list[Triple]]:
         return loop_signals(self._cascade.pids, motion)
@@ -50,20 +63,20 @@ class Controller:
     ) -> Demand:
         value, cascade, last = setpoint.value, self._cascade, self._demand
         if trim := setpoint.trim or contact.touch_down:
-            cascade.trim = trim
+            self._trim = trim
         wrench, closed_loop, clipped, rates = last.wrench, False, False, None
         match value:
             case Forces():
-                self._demand, self._offset = Demand(forces=value, trim=cascade.trim), None
+                self._demand, self._offset = Demand(forces=value, trim=self._trim), None
                 return self._demand
             case OpenLoop():
                 wrench, rates, closed_loop = value
             case Coast(lift):
                 wrench = self._coast(lift, estimate)
             case SpoolUp(lift) if reference:
-                trim = cascade.trim
+                trim = self._trim
                 torque = self.track(reference, estimate, feedback)[3:]
-                wrench, cascade.trim = (*self._model.capability.up_body * lift, *torque), trim
+                wrench, self._trim = (*self._model.capability.up_body * lift, *torque), trim
             case _ if reference:
                 wrench, closed_loop = self.track(reference, estimate, feedback), True
                 if isinstance(value, ByAxis):
@@ -74,7 +87,7 @@ class Controller:
             wrench = self._blend(wrench, setpoint.blend, estimate.tick)
         self._demand = Demand(
             wrench=wrench,
-            trim=cascade.trim,
+            trim=self._trim,
             closed_loop=closed_loop,
             manoeuvring=reference is None or reference.manoeuvring,
             clipped=clipped,
@@ -86,13 +99,25 @@ class Controller:
     def track(self, reference: Reference, estimate: Estimate, feedback: Feedback) -> Wrench:
         if feedback.shortfall:
             self._cascade.anti_windup(*feedback.shortfall)
-        force, torque = self._cascade.update(estimate.dt, estimate.motion, reference)
+        disturbance = self._where_closed(estimate.disturbance, reference)
+        self._steady = self._where_closed(estimate.steady, reference)
+        force, torque = self._cascade.update(estimate.dt, estimate.motion, reference, disturbance)
         return (*force, *torque)
+
+    def _where_closed(self, disturbance: Trim, reference: Reference) -> Trim:
+        """Cancelling a disturbance is feedback, so an axis that has none keeps its old trim."""
+        (linear, angular), kept, capability = disturbance, self._steady, self._model.capability
+        for direction in reference.free_directions:
+            linear = kept.linear_world + (linear - kept.linear_world).without(direction)
+        angular = angular.replacing(reference.free_turns, kept.angular_body)
+        if not capability.holds_heading:
+            angular = angular.replacing([capability.up_axis], ZERO)
+        return Trim(linear, angular)
 
     def _by_hand(self, wrench: Wrench, setpoint: ByAxis, motion: Motion) -> Wrench:
         """No force along an axis that is off, and the stick's torque at the level wrench."""
         capability, force, torque = self._model.capability, Vector(*wrench[:3]), [*wrench[3:]]
-        trim = self._model.dynamics.inertia @ self._cascade.trim.angular_body
+        trim = self._model.dynamics.inertia @ self._trim.angular_body
         for i, axis in enumerate(capability.stick_axes):
             if setpoint.levels[i] == "off" and not capability.tilts:
                 force = force.without(motion.orientation.inverse() @ (setpoint.frame @ BASIS[i]))
@@ -107,12 +132,12 @@ class Controller:
     def _coast(self, lift: float, estimate: Estimate) -> Wrench:
         model, motion, dt = self._model, estimate.motion, estimate.tick
         vertical = None if estimate.odometry.stale else motion.vertical_body
-        wrench = model.open_loop(lift, vertical, self._cascade.trim)
+        wrench = model.open_loop(lift, vertical, self._trim)
         if not model.capability.tilts:
             return wrench
         if self._reckoning is None or self._reckoning.start is not motion:
             self._reckoning = DeadReckoning(model, motion)
-            dt = min(estimate.odometry.age + model.gains.delay, _LONGEST_RECKONING)
+            dt = min(estimate.odometry.age + model.gains.reaction, _LONGEST_RECKONING)
         trim = Vector(*wrench[3:])
         return (*wrench[:3], *trim + self._reckoning.torque(dt, self._demand.wrench[3:] - trim))
 

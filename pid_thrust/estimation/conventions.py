@@ -62,4 +62,5 @@ class Conventions:
 
     def _swapped(self, state: State, linear: Any, angular: Any) -> State:
         pose = self.world(state.position), self.attitude(state.orientation)
-        return State(*pose, self.body(linear), self.body(angular), ALL_KNOWN, state.velocity_known)
+        twist = self.body(linear), self.body(angular)
+        return State(*pose, *twist, ALL_KNOWN, state.velocity_known, state.stamp)

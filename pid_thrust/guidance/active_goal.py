@@ -59,8 +59,9 @@ class ActiveGoal:
         acceleration = rate = ZERO
         if isinstance(self.place, MovingPlace):
             position, self.velocity, acceleration = self.place.aim(scene)
-            # The reference has yet to take this step, and stands for odometry, which is late.
-            late = (scene.model.vehicle.odometry.delay + scene.dt) * self.place.timed
+            # The reference has yet to take this step, and stands for an estimate that may be late.
+            age = scene.model.vehicle.odometry.delay - scene.model.gains.predicted
+            late = (age + scene.dt) * self.place.timed
             self.position, self.aimed = position - self.velocity * late, True
         elif self.position:
             self.position += self.velocity * scene.dt

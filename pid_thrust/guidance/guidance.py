@@ -10,7 +10,7 @@ from pid_thrust.guidance.leaning import lean_ahead
 from pid_thrust.guidance.look_ahead import LookAhead
 from pid_thrust.guidance.pointing import Pointing
 from pid_thrust.guidance.tracks import AttitudeTrack, PositionTrack, Target
-from pid_thrust.model.model import Model
+from pid_thrust.model.model import Model, Trim
 from pid_thrust.records import Estimate, Feedback, Reference
 from pid_thrust.setpoints import (
     ALL_HELD,
@@ -46,7 +46,7 @@ class Guidance:
 
     def configure(self, model: Model) -> None:
         self._model, self._law = model, model.vehicle.guidance.law
-        self._look_ahead = LookAhead(model)
+        self._look_ahead, self._disturbance = LookAhead(model), Trim()
         before = self._turning.heading_only, self._pointing.use
         for part in (self._travel, self._turning, self._pointing):
             part.configure(model)
@@ -67,9 +67,9 @@ class Guidance:
                 self.pause()
 
     def update(
-        self, setpoint: Setpoint, estimate: Estimate, feedback: Feedback, current: Vector
+        self, setpoint: Setpoint, estimate: Estimate, feedback: Feedback
     ) -> Reference | None:
-        """None if the loop is open, or no sample came. `current` is the water's or air's."""
+        """None if the loop is open, or no sample came."""
         value, motion = setpoint.value, estimate.motion
         self._paused |= estimate.odometry.stale
         if not estimate.fresh or (isinstance(value, OpenLoop) and value.from_loops):
@@ -84,9 +84,9 @@ class Guidance:
             case StandingOrder():
                 if feedback.shortfall and self._motion and self.goal.position and not self._paused:
                     self._travel.wait(estimate.dt, self._motion, feedback.shortfall[0])
-                return self._go(estimate, self._standing_target(estimate), current)
+                return self._go(estimate, self._standing_target(estimate))
             case Detour():
-                return self._go(estimate, self._detour_target(value, estimate), current)
+                return self._go(estimate, self._detour_target(value, estimate))
             case ByAxis():
                 return self._by_axis(value, estimate)
             case SpoolUp():
@@ -151,9 +151,9 @@ class Guidance:
         point = point.replacing(self._unmeasured(motion), motion.position)
         return Target(point, velocity, ZERO, level)
 
-    def _go(self, estimate: Estimate, target: Target, current: Vector) -> Reference:
+    def _go(self, estimate: Estimate, target: Target) -> Reference:
         motion, pointing, travel = estimate.motion, self._pointing, self._travel
-        target = pointing.update(estimate.dt, motion, target, travel, self._turning, current)
+        target = pointing.update(estimate, target, travel, self._turning)
         reference = self._advance(estimate, target)
         if pointing.active:
             return pointing.steer(reference, motion, travel)
@@ -202,6 +202,7 @@ class Guidance:
 
     def _advance(self, estimate: Estimate, target: Target) -> Reference:
         dt, motion = estimate.dt, estimate.motion
+        self._plan_against(estimate.steady)
         capability, turning = self._model.capability, self._turning
         attitude, rate = target.attitude, target.rate
         if not capability.holds_heading:
@@ -215,6 +216,14 @@ class Guidance:
         self._travel.advance(dt, motion, target, turning.attitude, share, turns)
         self._motion = motion
         return self._reference()
+
+    def _plan_against(self, disturbance: Trim) -> None:
+        """Leave the reference filters the thrust that a steady disturbance does not take."""
+        if disturbance != self._disturbance:
+            self._disturbance, model = disturbance, self._model
+            linear = self._turning.attitude.inverse() @ disturbance.linear_world
+            self._travel.filter.limits = model.travel.against(linear)
+            self._turning.filter.limits = model.turning.against(disturbance.angular_body)
 
     def _reference(self) -> Reference:
         linear, angular = self._travel.filter, self._turning.filter

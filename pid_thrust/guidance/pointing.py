@@ -8,7 +8,7 @@ from pid_thrust.guidance.rocket import RocketLaw
 from pid_thrust.guidance.thrust_direction import Phase, ThrustDirection
 from pid_thrust.guidance.tracks import AttitudeTrack, PositionTrack, Target
 from pid_thrust.model.model import Model
-from pid_thrust.records import Reference
+from pid_thrust.records import Estimate, Reference
 from pid_thrust.signals import Motion
 
 NEVER, IF_QUICKER, ALWAYS = range(3)
@@ -46,16 +46,10 @@ class Pointing:
             self._law.restart()
 
     def update(
-        self,
-        dt: float,
-        motion: Motion,
-        target: Target,
-        travel: PositionTrack,
-        turning: AttitudeTrack,
-        current: Vector,
+        self, estimate: Estimate, target: Target, travel: PositionTrack, turning: AttitudeTrack
     ) -> Target:
         """What is left for the two tracks: while `active`, the height and the law's attitude."""
-        given, was_active = target.attitude_given, self.active
+        motion, given, was_active = estimate.motion, target.attitude_given, self.active
         if self.use == NEVER or (self.use == IF_QUICKER and given and not self.turns_alone):
             return target
         replanned = self._decide(motion, target)
@@ -63,7 +57,7 @@ class Pointing:
             if not was_active:
                 travel.position = travel.position.replacing(self._axes, motion.position)
                 travel.filter.restart(travel.filter.velocity.replacing(self._axes, ZERO))
-            self._run_law(dt, motion, target, current)
+            self._run_law(estimate, target)
             self.active = self.use == ALWAYS or self._law.phase is not Phase.PARKED
         if was_active and not self.active:
             travel.restart(motion)
@@ -101,16 +95,18 @@ class Pointing:
             self.active = False
         return replanned
 
-    def _run_law(self, dt: float, motion: Motion, target: Target, current: Vector) -> None:
+    def _run_law(self, estimate: Estimate, target: Target) -> None:
         """The vehicle turns about its centre of mass, so that is what it brings to the goal."""
-        center, final = self._model.dynamics.center_of_mass, motion.orientation
+        center, motion = self._model.dynamics.center_of_mass, estimate.motion
+        final = motion.orientation
         if (target.attitude_given or self.use != ALWAYS) and not self._law.keeps_heading:
             final = target.attitude or final
         here = motion.position + motion.orientation @ center
         offset = target.position and self._level(target.position + final @ center - here)
         velocity = motion.orientation @ (motion.velocity_body + motion.rate_body.cross(center))
         goal = Target(offset, self._level(target.velocity), self._level(target.acceleration))
-        self._law.update(dt, motion.orientation, self._level(velocity), goal, current)
+        flow = estimate.current, estimate.disturbance.linear_world
+        self._law.update(estimate.dt, motion.orientation, self._level(velocity), goal, *flow)
 
     def _attitude(self, target: Target, turning: AttitudeTrack) -> tuple[Rotation | None, Vector]:
         """The attitude to have, and its rate. Parked, that is the one that was asked for."""

@@ -23,8 +23,8 @@ _LAST_MOMENTS = 0.35
 _SIDE_EFFORT = 0.7
 _SMOOTHING, _BRAKING_LAG = 0.3, 0.7
 """The lag on the thrust, in latencies; and the lag of braking, in speed-loop time constants."""
-_DRAG_OBSERVER, _STATION_KEEPING = 0.25, 0.1
-"""Bandwidths, as fractions of the speed loop's."""
+_STATION_KEEPING = 0.1
+"""A bandwidth, as a fraction of the speed loop's."""
 _MOST_OUTINGS, _SETTLED = 1, 0.1
 """Pushed off its goal more often than this, each time after being parked for that fraction of a
 quarter turn, the vehicle keeps the heading that holds it there."""
@@ -64,8 +64,7 @@ class ThrustDirection:
     def restart(self) -> None:
         self.phase, self.push, self._line = Phase.PARKED, ZERO, ZERO
         self.direction: Vector | None = None
-        self._velocity: Vector | None = None
-        self._thrust = self._delivered = self._extra_drag = self._braking = self._parked_for = 0.0
+        self._thrust = self._delivered = self._braking = self._parked_for = 0.0
         self.replan()
 
     def replan(self) -> None:
@@ -81,16 +80,20 @@ class ThrustDirection:
         return self._outings > _MOST_OUTINGS
 
     def update(
-        self, dt: float, attitude: Rotation, velocity: Vector, goal: Target, current: Vector
+        self,
+        dt: float,
+        attitude: Rotation,
+        velocity: Vector,
+        goal: Target,
+        current: Vector,
+        disturbance: Vector,
     ) -> None:
         """`goal.position` is the offset from the centre of mass, whose `velocity` this is."""
         engine, nose = self.engine, attitude @ self.engine.nose
         if engine.flat:
             nose = Vector(nose.x or _EPSILON, nose.y, 0.0).unit()
         ahead = velocity.dot(nose)
-        drag = modelled = (engine.linear + engine.quadratic * abs(ahead)) * ahead
-        if engine.linear or engine.quadratic:
-            drag += self._observe_drag(dt, velocity, nose, modelled)
+        drag = (engine.linear + engine.quadratic * abs(ahead)) * ahead - disturbance.dot(nose)
         # Predict across the latency, since a new thrust shows only then.
         velocity += nose * ((self._delivered - drag) * engine.latency)
         relative = velocity - goal.velocity
@@ -104,7 +107,7 @@ class ThrustDirection:
             wanted = self._approach(offset, relative, nose)
         self._parked_for = self._parked_for + dt if self.phase is Phase.PARKED else 0.0
         self._throttle(dt, wanted.dot(nose) + drag, nose, ahead)
-        self.push = nose * (self._thrust - modelled)  # The controller adds the model's drag again.
+        self.push = nose * (self._thrust - drag)  # The controller adds the drag again.
         if engine.sideways and offset is not None:
             sidestep = self._sidestep(offset, relative).without(nose)
             self.push += sidestep.limited(_SIDE_EFFORT * engine.sideways)
@@ -121,15 +124,6 @@ class ThrustDirection:
         thrust = clamp(thrust, -most * engine.backward, most * engine.forward)
         self._thrust += (thrust - self._thrust) * dt / (_SMOOTHING * engine.latency + dt)
         self._delivered += (self._thrust - self._delivered) * dt / (engine.latency + dt)
-
-    def _observe_drag(self, dt: float, velocity: Vector, nose: Vector, modelled: float) -> float:
-        """The speed loop's integral action: the drag that the model misses."""
-        gained = nose.dot(velocity - (self._velocity or velocity))
-        self._velocity = velocity
-        rate, most = _DRAG_OBSERVER * self.engine.gain, self.engine.forward
-        missed = (self._delivered - modelled - self._extra_drag) * dt - gained
-        self._extra_drag = clamp(self._extra_drag + missed * rate / (1 + rate * dt), -most, most)
-        return self._extra_drag
 
     def _sidestep(self, offset: Vector, velocity: Vector) -> Vector:
         """Side thrusters, however weak, keep the vehicle on the line, and then move it home."""

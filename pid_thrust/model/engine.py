@@ -70,7 +70,7 @@ class Engine:
         ]
         self.linear = dynamics.linear_damping[axis] / mass
         self.quadratic = dynamics.quadratic_damping[axis] / mass
-        self.latency = float(capability.lag[axis]) + gains.delay
+        self.latency = float(capability.lag[axis]) + gains.reaction
         self.gain = min(_CROSSOVER / self.latency, _MOST_GAIN)
         """From an error in speed to an acceleration, in 1/s."""
         across = [

@@ -1,6 +1,6 @@
 """How hard a move may be planned, given what the vehicle and its loops can do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import cos, inf, pi, sin, sqrt, tan
 
@@ -73,6 +73,10 @@ class MotionLimits:
     def delays(self) -> Vector:
         """`latency`, with that of the smoothing."""
         return self.latency + (3 * self.smoothing,) * 3
+
+    def against(self, disturbance: Vector) -> "MotionLimits":
+        """While an acceleration from outside, in the body frame, takes some of the thrust."""
+        return replace(self, reach=self.reach.against(disturbance))
 
     def top_speed(self, world: Vector, body: Vector, effort: float, left: float = inf) -> float:
         """Along a direction, given in both frames, with the distance `left` to go."""

@@ -31,10 +31,16 @@ class AllocatorSetup(NamedTuple):
 
 
 class Trim(NamedTuple):
-    """The integrators' terms, as accelerations."""
+    """Accelerations that the model does not account for, or that make up for those."""
 
     linear_world: Vector = ZERO
     angular_body: Vector = ZERO
+
+    def __neg__(self) -> "Trim":
+        return Trim(-self.linear_world, -self.angular_body)
+
+    def toward(self, end: "Trim", share: float) -> "Trim":
+        return Trim(*(a.toward(b, share) for a, b in zip(self, end, strict=True)))
 
 
 @dataclass(frozen=True)

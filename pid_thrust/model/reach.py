@@ -31,6 +31,11 @@ class Reach:
         self.least = float(1 / max(np.linalg.norm(envelope.faces * mass, axis=1).max(), 1e-30))
         """The acceleration that the whole envelope gives in every direction."""
 
+    def against(self, disturbance: Vector) -> "Reach":
+        """With the thrust that is left after cancelling this acceleration."""
+        envelope = self._envelope.after(-self._mass.times(disturbance))
+        return Reach(envelope, self._mass, self._linear, self._quadratic)
+
     def acceleration(self, direction: Vector) -> float:
         """From rest, along a unit vector, with the whole envelope."""
         return 1 / max(self._envelope.load(self._mass.times(direction)), 1e-9)

@@ -43,7 +43,7 @@ class Autotune(FlightMode):
         """After a completed run: rows of the time, the state, every force and every angle."""
 
     def update(self, now: Situation) -> Setpoint:
-        motion, dt = now.estimate.motion, now.estimate.dt
+        motion, dt = now.estimate.odometry.motion, now.estimate.dt
         self._time += dt
         self._clipped_for = self._clipped_for + dt if now.demand.clipped else 0.0
         index, into = divmod(self._time, _WITH_REST * self._span)

@@ -15,6 +15,7 @@ from pid_thrust.records import (
     ODOMETRY,
     THRUSTER_TEST,
     Alarms,
+    Estimate,
     Feedback,
     Odometry,
     Status,
@@ -37,11 +38,11 @@ class Monitors:
         self._model = self.odometry.model = model
 
     def check(
-        self, t: float, state: State | None, status: Status, feedback: Feedback
+        self, t: float, state: State | None, estimate: Estimate, status: Status, feedback: Feedback
     ) -> tuple[Odometry, Alarms]:
         idle = status.grounded or status.mode in (DISARMED, THRUSTER_TEST)
         thrust = None if idle or status.stream == WRENCH else feedback.achieved
-        odometry = self.odometry.check(t, state, thrust)
+        odometry = self.odometry.check(t, state, thrust, estimate.motion.velocity_body.norm())
         if self.tracker.subject is not None:
             timeout = self._model.vehicle.guidance.subject_timeout
             subject = self.tracker.predict(odometry.dt * odometry.fresh, timeout)

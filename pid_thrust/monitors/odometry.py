@@ -5,6 +5,7 @@ from math import dist, hypot, inf
 from pid_thrust.model.model import Model
 from pid_thrust.monitors.clock import Clock
 from pid_thrust.monitors.freeze import FreezeDetector
+from pid_thrust.monitors.stamps import Stamps
 from pid_thrust.records import Odometry
 from pid_thrust.signals import Array, Motion, State
 
@@ -14,6 +15,8 @@ _TWIST_LEAP = 50.0
 """In m/s and rad/s: no vehicle's twist changes by this much between two samples."""
 _OVERDUE = 2.5
 """In periods of the odometry."""
+_LONGEST_HOLD = 1.0
+"""In s: the slowest position fix that is expected."""
 
 
 class OdometryMonitor:
@@ -23,18 +26,19 @@ class OdometryMonitor:
         self.clock, self._freeze = Clock(self._period, self._timeout), FreezeDetector()
         self._motion, self._heard, self._dt = Odometry().motion, -inf, 0.0
         self._outliers, self._resumed = 0, False
+        self.stamps, self._sampled, self._moved = Stamps(options), -options.delay, -inf
         self.jump = 0.0
         """How far the position jumped in this step."""
         self.dropped = ""
         """Why the last sample that came was not used; empty if it was."""
 
-    def check(self, t: float, state: State | None, thrust: Array | None) -> Odometry:
-        """`thrust` is as for `FreezeDetector.admits`."""
+    def check(self, t: float, state: State | None, thrust: Array | None, speed: float) -> Odometry:
+        """`thrust` is as for `FreezeDetector.admits`. `speed` is the last estimate's."""
         clock, freeze, fresh, self.jump = self.clock, self._freeze, False, 0.0
         if problem := clock.advance(t):
             self.dropped = problem
         elif state is not None:
-            self.dropped = self._take(state, thrust)
+            self.dropped = self._take(t, state, thrust, speed)
             fresh = not self.dropped
         age = clock.now - self._heard
         return Odometry(
@@ -50,10 +54,10 @@ class OdometryMonitor:
             repeating=freeze.repeating,
             frozen=freeze.frozen,
             blind=self._blindness(age),
-            sampled=self._heard - self.model.vehicle.odometry.delay,
+            sampled=self._sampled,
         )
 
-    def _take(self, state: State, thrust: Array | None) -> str:
+    def _take(self, t: float, state: State, thrust: Array | None, speed: float) -> str:
         """Returns why the sample is dropped, if it is."""
         try:
             motion = Motion.of(state)
@@ -61,7 +65,7 @@ class OdometryMonitor:
             return str(error)
         gap, jump = self.clock.now - self._heard, 0.0
         resumed = gap > self._timeout or self.clock.restarted
-        if not resumed and ((jump := self._jump(motion, gap)) or self._twist_leapt(motion)):
+        if not resumed and ((jump := self._jump(motion, gap, speed)) or self._twist_leapt(motion)):
             self._outliers += 1
             if self._outliers <= _OUTLIERS:
                 return f"its position leapt by {jump:.3g} m" if jump else "its twist leapt"
@@ -69,16 +73,23 @@ class OdometryMonitor:
         dt = 0.0 if resumed else gap
         if not self._freeze.admits(self.model, motion, dt, thrust):
             return "it is frozen, repeating a state that says that it moves"
-        self._motion, self._heard, self._dt = motion, self.clock.now, dt
+        now = self.clock.now
+        self._sampled = max(now - self.stamps.age(t, state.stamp, dt), self._sampled)
+        if motion.position[:2] != self._motion.position[:2]:
+            self._moved = now
+        self._motion, self._heard, self._dt = motion, now, dt
         self._outliers, self._resumed, self.jump, self.clock.restarted = 0, resumed, jump, False
         return ""
 
-    def _jump(self, motion: Motion, gap: float) -> float:
+    def _jump(self, motion: Motion, gap: float, speed: float) -> float:
         """How far the position moved, if its velocity does not explain that; else zero."""
         before, position = self._motion, motion.position
         if unknown := before.unknown_position + motion.unknown_position:
             position = position.replacing(unknown, before.position)
-        moved, explained = dist(position, before.position), 2 * before.velocity_body.norm() * gap
+        # A position that comes slower than the odometry is held, and then catches up in one step.
+        held = max(gap, min(self.clock.now - self._moved, _LONGEST_HOLD))
+        moved = dist(position, before.position)
+        explained = 2 * max(before.velocity_body.norm(), speed) * held
         return moved if moved > self.model.vehicle.failsafe.max_jump + explained else 0.0
 
     def _twist_leapt(self, motion: Motion) -> bool:

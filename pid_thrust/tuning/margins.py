@@ -1,17 +1,22 @@
 """Each axis as a linear loop: its stability margins, and how well it holds."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pid_thrust.autopilot import Autopilot
+from pid_thrust.model.bandwidth import Sensor
 from pid_thrust.model.gains import PidGains
 from pid_thrust.signals import Array
+from pid_thrust.tuning.linear_observer import Complex, LinearObserver
 
 NAMES = ("x", "y", "z", "roll", "pitch", "yaw")
-Complex = NDArray[Any]
+
+
+def typical_sensors(rate: float) -> tuple[Sensor, Sensor]:
+    """2 mm and 1 cm/s, or 2 mrad and 0.01 rad/s, in every sample."""
+    return Sensor(0.002, 1 / rate), Sensor(0.01, 1 / rate)
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,9 @@ class Axis:
     tilt: "Axis | None" = None
     """The attitude loop through which it is driven, in place of a thruster's lag."""
     heavier: float = 1.0
+    observer: LinearObserver | None = None
+    sensors: tuple[Sensor, Sensor] = typical_sensors(100.0)
+    """Of the position and the velocity, or the attitude and the rate."""
 
     @property
     def frequencies(self) -> Array:
@@ -43,56 +51,79 @@ class Axis:
         return np.geomspace(min(2e-4 * top, 0.005 * (self.inner.kp or 1.0)), top, 500)
 
     def off_by(self, mass: float, lag: float, delay: float) -> "Axis":
+        """The plant differs by these factors, and the observer does not know."""
         tilt = self.tilt and self.tilt.off_by(mass, lag, delay)
         return replace(self, heavier=mass, lag=self.lag * lag, delay=self.delay * delay, tilt=tilt)
 
-    def open_loop(self, w: Array) -> Complex:
-        """Broken at the thrusters."""
-        s = 1j * w
-        return self._control(s) * self._drive(s) / (s + self.damping)
+    def open_loop(self, w: Array, firm: bool = False) -> Complex:
+        """Broken at the actuator's command: the thrusters', or the attitude loop's."""
+        return self._paths(1j * w, firm).loop
 
     def margins(self) -> Margins:
-        loop = self.open_loop(self.frequencies)
-        gain, phase = 20 * np.log10(np.abs(loop) + 1e-30), np.degrees(np.unwrap(np.angle(loop)))
-        phase += 180.0 - 360.0 * (phase[0] > 45.0)  # It starts between -270° and 0°.
-        at_unity, at_reversal = _where_zero(gain, phase), np.abs(_where_zero(phase, gain))
-        worst = (
-            float(at_unity.min()) if len(at_unity) else float(phase[-1] if gain[-1] > 0 else 180)
-        )
-        return Margins(worst, float(at_reversal.min(initial=60.0)) * (1 if worst > 0 else -1))
+        """The lesser of those with the observer quiet, and firm."""
+        each = [
+            _margins(self.open_loop(self.frequencies, firm))
+            for firm in {False, bool(self.observer)}
+        ]
+        return Margins(min(one.phase for one in each), min(one.gain for one in each))
 
     def wander(self) -> float:
         """The root of the integrated squared error after a step of 1 in outside acceleration."""
         w = self.frequencies
-        error = np.abs(1 / ((1j * w + self.damping) * (1 + self.open_loop(w)))) / w**2
+        error = np.abs(self._paths(1j * w, firm=True).sensitivity / (1j * w + self.damping)) / w**2
         return float(np.sqrt(np.sum(error**2 * np.gradient(w)) / np.pi))
 
     def jitter(self) -> float:
-        """The acceleration that is asked for, per unit of white noise on the velocity."""
-        w = self.frequencies
-        asked = np.abs(_response(self.inner, 1j * w) / (1 + self.open_loop(w)))
-        return float(np.sqrt(np.sum(asked**2 * np.gradient(w)) / w[-1]))
+        """The RMS acceleration that the sensors' noise makes it ask for, at rest."""
+        w, densities = self.frequencies, [sensor.density for sensor in self.sensors]
+        asked = np.abs(self._paths(1j * w, firm=False).noise) ** 2
+        return float(np.sqrt(np.gradient(w) @ asked @ np.nan_to_num(densities, posinf=0) / np.pi))
 
-    def _control(self, s: Complex) -> Complex:
-        return _response(self.inner, s) * (1 + _response(self.outer, s) / s)
+    def _paths(self, s: Complex, firm: bool) -> "_Paths":
+        inner, late = _response(self.inner, s), np.exp(-s * self.delay)
+        stiffness = inner * _response(self.outer, s)
+        # From the command to the acceleration, as late as the sensors see it.
+        drive = late / (self.heavier * (self.lag * s + 1))
+        if self.tilt is not None:
+            drive = self.tilt._paths(s, firm).following
+        feedback, own = np.stack([stiffness, inner], axis=1), 0.0 * s
+        if (observer := self.observer) is not None:
+            sensed, modelled = observer.response(s, self.damping, self.sensors, firm)
+            law = np.c_[feedback, np.ones(len(s))]
+            feedback, own = np.einsum("wi,wik->wk", law, sensed), (law * modelled).sum(axis=1)
+            # The observer knows the commanded thrust, but a tilt it has to measure.
+            believed = np.exp(-s * observer.hold) / (observer.lag * s + 1)
+            own = own * (believed if self.tilt is None else drive * np.exp(s * observer.delay))
+        outside = (feedback[:, 0] / s + feedback[:, 1]) * drive / (s + self.damping)
+        closed = 1 + own + outside
+        loop = outside / (1 + own) if self.tilt is None else own + outside
+        following = stiffness * drive / (s * (s + self.damping) * closed)
+        return _Paths(loop, (1 + own) / closed, following, feedback / closed[:, None])
 
-    def _drive(self, s: Complex) -> Complex:
-        if (tilt := self.tilt) is None:
-            return np.exp(-s * self.delay) / (self.heavier * (self.lag * s + 1))
-        loop = tilt.open_loop(s.imag)
-        outer = _response(tilt.outer, s) / s
-        return loop / (1 + loop) * outer / (1 + outer)
+
+class _Paths(NamedTuple):
+    loop: Complex
+    sensitivity: Complex
+    following: Complex
+    """From the outer loop's target to what its sensor shows."""
+    noise: Complex
+    """From each of the two sensors to the command."""
 
 
 def axes_of(pilot: Autopilot) -> list[Axis]:
     """Those that it controls. The world's x and y stand for the level axes of the body."""
     able, design, dynamics = pilot.capability, pilot.design, pilot.dynamics
-    damping = dynamics.linear_damping / dynamics.per_axis
+    damping, vehicle = dynamics.linear_damping / dynamics.per_axis, pilot.vehicle
+    sensors = typical_sensors(vehicle.odometry.rate)
 
     def axis(index: int, body: int) -> Axis:
-        loop = (*design.travel, *design.turning)[index]
-        figures = (able.lag[body], design.delay, damping[body], loop.acceleration)
-        return Axis(NAMES[index], loop.outer, loop.inner, *map(float, figures))  # type: ignore[arg-type]
+        loop, lag, observer = design.loops[index], float(able.lag[body]), None
+        if vehicle.observer.enabled and (index < 3 or vehicle.output.level != "rates"):
+            observer = LinearObserver(loop.observer, lag, design.predicted, design.reaction)
+        plant = lag, design.delay, float(damping[body]), loop.acceleration
+        return Axis(
+            NAMES[index], loop.outer, loop.inner, *plant, observer=observer, sensors=sensors
+        )
 
     turning = {i: axis(i, i) for i in able.driven if i > 2}
     level = [body for body in able.level_axes if body in able.driven]
@@ -101,6 +132,14 @@ def axes_of(pilot: Autopilot) -> list[Axis]:
         pairs = zip((0, 1), able.level_axes, able.level_axes[::-1], strict=True)
         travel = [replace(axis(i, body), tilt=turning[about + 3]) for i, body, about in pairs]
     return [*travel, *[axis(2, able.up_axis)] * (able.up_axis in able.driven), *turning.values()]
+
+
+def _margins(loop: Complex) -> Margins:
+    gain, phase = 20 * np.log10(np.abs(loop) + 1e-30), np.degrees(np.unwrap(np.angle(loop)))
+    phase += 180.0 - 360.0 * (phase[0] > 45.0)  # It starts between -270° and 0°.
+    at_unity, at_reversal = _where_zero(gain, phase), np.abs(_where_zero(phase, gain))
+    worst = float(at_unity.min()) if len(at_unity) else float(phase[-1] if gain[-1] > 0 else 180)
+    return Margins(worst, float(at_reversal.min(initial=60.0)) * (1 if worst > 0 else -1))
 
 
 def _response(gains: PidGains, s: Complex) -> Complex:

@@ -30,6 +30,10 @@ class Dynamics:
         """What resists acceleration along fx to tz."""
         self.linear_damping = body.linear_damping
         self.quadratic_damping = body.quadratic_damping
+        slopes = (
+            np.array([body.linear_damping, body.quadratic_damping]) * [[1], [2]] / self.per_axis
+        )
+        self._drag_slopes = [Vector(*row) for row in slopes.reshape(4, 3)[[0, 2, 1, 3]].tolist()]
 
         gravity = 0.0 if body.planar else environment.gravity
         buoyancy = environment.fluid_density * body.volume * gravity
@@ -70,6 +74,11 @@ class Dynamics:
             by * ux - bx * uy + (lr + qr * abs(r)) * r + p * hy - q * hx - xy * u * v,
         )
         return force, torque
+
+    def drag_rates(self, velocity: Vector, rate: Vector) -> tuple[float, float]:
+        """In 1/s: the quickest that drag takes out a small change of velocity, and of rate."""
+        a, b, c, d = self._drag_slopes
+        return max(a + b.times(abs(velocity))), max(c + d.times(abs(rate)))
 
     def broadside(self, axis: int) -> float:
         """The Munk moment about one of tx to tz, per radian and per flow speed squared.

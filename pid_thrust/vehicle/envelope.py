@@ -1,12 +1,16 @@
 """The forces, or the torques, that a vehicle has to spare in every direction."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 from scipy.spatial import ConvexHull
 
 from pid_thrust.geometry import Vector
 from pid_thrust.signals import Array
+
+_LEAST_LEFT = 0.15
+"""Of the room in each direction. Against a wall there is none, and a move must still be planned."""
 
 
 class Envelope:
@@ -30,6 +34,12 @@ class Envelope:
     def of_ends(cls, spare: Array, axes: Sequence[int]) -> "Envelope":
         """From each axis's reach alone, backward and forward. Thrusters can give any blend."""
         return cls(np.vstack([-np.diag(spare[:, 0]), np.diag(spare[:, 1])]), axes)
+
+    def after(self, force: Vector) -> "Envelope":
+        """What is left while this force is being given. Room that it gains is not counted on."""
+        left = copy(self)
+        left.faces = self.faces / np.clip(1 - self.faces.dot(force), _LEAST_LEFT, 1.0)[:, None]
+        return left
 
     def load(self, force: Vector) -> float:
         """The share of the envelope that a force takes."""

@@ -22,7 +22,7 @@ def follow(guidance, value, seconds, **state):
         guidance.assign(value)
     references, feedback = [], sent(MODEL)
     for _ in range(round(seconds / DT)):
-        references.append(now := guidance.update(Setpoint(value), seen(**state), feedback, ZERO))
+        references.append(now := guidance.update(Setpoint(value), seen(**state), feedback))
         velocity = now.orientation.inverse() @ now.velocity
         state = {"position": now.position, "orientation": now.orientation}
         state["linear_velocity"] = velocity
@@ -81,5 +81,5 @@ def test_a_path_passes_its_corner_within_the_cut_and_without_stopping():
 def test_there_is_no_reference_in_open_loop_and_it_has_not_arrived():
     follow(guidance := Guidance(MODEL), go_to(0.0, 0.0, 0.0), 0.1)
     assert guidance.progress.arrived
-    assert guidance.update(Setpoint(OpenLoop(NO_WRENCH)), seen(), sent(MODEL), ZERO) is None
+    assert guidance.update(Setpoint(OpenLoop(NO_WRENCH)), seen(), sent(MODEL)) is None
     assert not guidance.progress.arrived

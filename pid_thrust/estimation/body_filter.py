@@ -1,0 +1,106 @@
+"""An error-state Kalman filter for a rigid body and the disturbance on it."""
+
+from math import isfinite
+
+import numpy as np
+
+from pid_thrust.estimation.channels import Channels
+from pid_thrust.estimation.innovations import ChangeDetector, NoiseMeter
+from pid_thrust.estimation.kalman import DISTURBANCE, TWIST, KalmanFilter
+from pid_thrust.estimation.prediction import Body, Predictor
+from pid_thrust.geometry import IDENTITY, ZERO, Vector
+from pid_thrust.model.bandwidth import Sensor
+from pid_thrust.model.model import Model, Trim
+from pid_thrust.signals import Array, Motion
+
+_UNKNOWN = 1.0
+"""The variance of what has not been measured, in m², m²/s² or rad²/s²."""
+_LOST_ATTITUDE = 1.0
+"""In rad. A sample this far from the prediction, or `failsafe.max_jump`, means divergence."""
+
+
+class Diverged(Exception):
+    """The filter's state is no longer of use, for the reason given."""
+
+
+class BodyFilter:
+    """Its state is that at the time of the last sample. Travel is in the world frame, and turning
+    in the body's."""
+
+    def __init__(self, model: Model) -> None:
+        period, waves = 1 / model.vehicle.odometry.rate, model.vehicle.environment.wave_period
+        wave_axes = [i for i, loop in enumerate(model.gains.loops) if loop.observer.wave_period]
+        self.model, self.channels, self.meter = model, Channels(period), NoiseMeter()
+        self.kalman, self._changes = KalmanFilter(period, wave_axes, waves), ChangeDetector()
+        self.predictor = Predictor(model.dynamics, Body(ZERO, IDENTITY, ZERO, ZERO), Trim())
+        self.blind: tuple[int, ...] = ()
+        """The axes with neither a position nor a velocity."""
+        self._unplaced: tuple[int, ...] = ()
+
+    def tune(self) -> None:
+        """Set the bandwidths from the noise and the rates that have been measured."""
+        missing, noises = self.channels.missing, np.sqrt(self.meter.variances).tolist()
+        sensors = [
+            Sensor() if channel in missing else Sensor(*pair)
+            for channel, pair in enumerate(zip(noises, self.channels.intervals, strict=True))
+        ]
+        loops = enumerate(self.model.gains.loops)
+        self.kalman.tune([loop.observer.noises(*sensors[i::TWIST]) for i, loop in loops])
+        # A velocity is measured along the body's axes, and those of x and y turn with the heading.
+        unplaced = [{0, 1} & {*missing}] * 2 + [{2} & {*missing}]
+        self.blind = tuple(i for i in range(3) if unplaced[i] and TWIST + i in missing)
+
+    def filled(self, sample: Motion) -> Body:
+        """The sample as it is, with the filter's twist where it has none."""
+        body = Body.of(sample, self.model.dynamics.center_of_mass)
+        own, missing = self.predictor.body, self.channels.missing
+        if axes := [axis for axis in range(3) if TWIST + axis in missing]:
+            body = body._replace(velocity=body.velocity.replacing(axes, own.velocity))
+        return body._replace(rate=own.rate) if TWIST + 3 in missing else body
+
+    def restart(self, body: Body, disturbance: Trim) -> None:
+        variances = self.meter.variances.copy()
+        variances[[*self.channels.missing]] = _UNKNOWN
+        self.kalman.restart(variances)
+        self.meter.restart()
+        self._changes = ChangeDetector()
+        self.predictor = Predictor(self.model.dynamics, body, disturbance)
+
+    def update(self, dt: float, thrust: tuple[Vector, Vector], sample: Motion, news: Array) -> None:
+        """`thrust` is the mean over the `dt` since the last sample. Raises Diverged."""
+        dynamics, kalman, variances = self.model.dynamics, self.kalman, self.meter.variances
+        kalman.predict(dt, self._changes.firmness)
+        body = self._anchored(self.predictor.after(dt, *thrust), sample)
+        innovation = kalman.innovation(np.array(body.error_of(sample, dynamics.center_of_mass)))
+        self._check(innovation * news)
+        correction, moved = kalman.correct(innovation, news, variances)
+
+        shift, turn, speed, spin, push, twist = map(Vector._make, correction.reshape(6, 3).tolist())
+        attitude = body.attitude.turned(body.attitude @ turn).normalized()
+        body = Body(body.position + shift, attitude, body.velocity + speed, body.rate + spin)
+        linear, angular = self.predictor.disturbance
+        self.predictor = Predictor(dynamics, body, Trim(linear + push, angular + twist))
+
+        travel, turning = self.model.gains.travel[0], self.model.gains.turning[0]
+        cycles = dt * travel.bandwidth, dt * turning.bandwidth
+        self._changes.update(innovation, news, variances, cycles)
+        self.meter.measure(innovation, news, moved)
+
+    def _anchored(self, body: Body, sample: Motion) -> Body:
+        """A position that comes back may have a new origin, so it starts from the sample."""
+        unplaced, self._unplaced = self._unplaced + sample.unknown_position, sample.unknown_position
+        if not unplaced:
+            return body
+        self.kalman.forget([*unplaced, *(TWIST + axis for axis in self.blind)], _UNKNOWN)
+        self.kalman.forget([DISTURBANCE + axis for axis in self.blind], 0.0)
+        seen = Body.of(sample, self.model.dynamics.center_of_mass).position
+        return body._replace(position=body.position.replacing(unplaced, seen))
+
+    def _check(self, innovation: Array) -> None:
+        errors = innovation.tolist()
+        if not isfinite(sum(errors)):
+            raise Diverged("its state was no longer finite")
+        if (distance := Vector(*errors[:3]).norm()) > self.model.vehicle.failsafe.max_jump:
+            raise Diverged(f"it was {distance:.3g} m from the odometry")
+        if (angle := Vector(*errors[3:6]).norm()) > _LOST_ATTITUDE:
+            raise Diverged(f"it was {angle:.3g} rad from the odometry")

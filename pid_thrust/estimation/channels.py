@@ -1,0 +1,71 @@
+"""Which of a sample's twelve numbers are news: not missing, and not an old reading repeated."""
+
+from functools import cache
+from math import inf
+
+import numpy as np
+
+from pid_thrust.geometry import ZERO
+from pid_thrust.signals import Array, Motion
+
+_SIZES = (2, 1, 3, 3, 3)
+"""The numbers that one sensor gives together: x and y, z, attitude, velocity and rate."""
+_OVERDUE, _LONGEST_HOLD = 1.6, 1.1
+"""A value that repeats is an old one for this many of its usual intervals, and at most so many s."""
+
+
+class _Channel:
+    def __init__(self, period: float) -> None:
+        self._value: object = None
+        self._changed = -inf
+        self.interval = self._last_interval = period
+        """The usual time between two readings."""
+
+    def has_news(self, time: float, value: object) -> bool:
+        since = time - self._changed
+        if value == self._value:
+            return since > _OVERDUE * self.interval
+        # The shorter of the last two, so that one long standstill is not taken for the sensor's.
+        self.interval = min(since, self._last_interval, _LONGEST_HOLD)
+        self._value, self._changed, self._last_interval = value, time, since
+        return True
+
+
+class Channels:
+    """Odometry repeats a slow sensor's last reading, and leaves a twist that it lacks at zero."""
+
+    def __init__(self, period: float) -> None:
+        self._channels = [_Channel(period) for _ in _SIZES]
+        self._last: Motion | None = None
+        self._no_velocity = self._no_rate = False
+        self.missing: tuple[int, ...] = ()
+        """Those of `CHANNELS` that are not measured at all."""
+
+    @property
+    def intervals(self) -> list[float]:
+        return np.repeat([channel.interval for channel in self._channels], _SIZES).tolist()
+
+    def news(self, time: float, sample: Motion) -> Array:
+        """1 for each number that was measured anew, and 0 for the others."""
+        position, attitude, velocity, rate = sample[:4]
+        last, self._last = self._last or sample, sample
+        self._no_velocity = velocity == ZERO and (self._no_velocity or position != last.position)
+        self._no_rate = rate == ZERO and (self._no_rate or attitude != last.orientation)
+        unknown = (0, 1, 2) if self._no_velocity else sample.unknown_velocity
+        self.missing = _missing(sample.unknown_position, unknown, self._no_rate)
+        values = position[:2], position.z, attitude, velocity, rate
+        pairs = zip(self._channels, values, strict=True)
+        return _flags(tuple([channel.has_news(time, new) for channel, new in pairs]), self.missing)
+
+
+@cache
+def _missing(position: tuple[int, ...], velocity: tuple[int, ...], rate: bool) -> tuple[int, ...]:
+    return (*position, *(6 + axis for axis in velocity), *(9, 10, 11) * rate)
+
+
+@cache
+def _flags(news: tuple[bool, ...], missing: tuple[int, ...]) -> Array:
+    flags = np.repeat(np.array(news, float), _SIZES)
+    flags[[*missing]] = 0.0
+    flags.flags.writeable = False
+    return flags

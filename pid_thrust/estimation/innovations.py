@@ -1,0 +1,75 @@
+"""What the filter's innovations say: how noisy the sensors are, and when the model is wrong."""
+
+from math import exp
+
+import numpy as np
+
+from pid_thrust.geometry import clamp
+from pid_thrust.signals import Array
+
+_FIRST_GUESS = np.repeat([0.002, 0.002, 0.01, 0.01], 3) ** 2
+_LEAST = _FIRST_GUESS / 20**2
+"""Variances: before any has been measured, and the least that is believed."""
+_MEMORY = 300
+"""In readings: the time constant of the noise's estimate."""
+_OUTLIER = 4.0
+"""In standard deviations. A larger change counts as this large, so that a knock is not noise."""
+_SMOOTHING = 0.3
+"""The weight of the newest innovation in their moving average."""
+_ALERT, _ALARM = 3.7, 5.0
+"""In standard deviations of that average: where firmness begins, and where it is full."""
+_FIRM_FOR, _CALM = 1.5, 1e-3
+"""Firmness fades over this many time constants of the control loop, and ends at the second."""
+
+
+class NoiseMeter:
+    """Measures white noise by first differences (the Allan variance at one reading).
+
+    The change that the model predicts is taken off first, so that a manoeuvre is not noise.
+    """
+
+    def __init__(self) -> None:
+        self.variances = _FIRST_GUESS
+        self._readings, self._residual = np.ones(12), np.zeros(12)
+
+    def restart(self) -> None:
+        self._residual = np.zeros(12)
+
+    def measure(self, innovation: Array, news: Array, corrected: Array) -> None:
+        """`corrected` is how far the filter then moved its prediction of each channel."""
+        change = innovation - self._residual
+        self._residual += change * news - corrected
+        self._readings = np.minimum(self._readings + news, _MEMORY)
+        square = np.minimum(change * change * 0.5, _OUTLIER**2 * self.variances)
+        variances = self.variances + (square - self.variances) * (news / self._readings)
+        self.variances = np.maximum(variances, _LEAST)
+
+
+class ChangeDetector:
+    """An EWMA control chart on the innovations, which average to zero while the model holds.
+
+    A push makes them lean one way. The filter is then made firm, by more process noise, until it
+    has learnt the push.
+    """
+
+    def __init__(self) -> None:
+        self.firmness = (0.0, 0.0)
+        """From 0 to 1, for travel and for turning."""
+        self._mean = np.zeros(12)
+
+    def update(
+        self, innovation: Array, news: Array, variances: Array, cycles: tuple[float, float]
+    ) -> None:
+        """`cycles` is the time since the last sample, in time constants of each group's loops."""
+        self._mean += (innovation - self._mean) * news * _SMOOTHING
+        scores = (self._mean * self._mean / variances).tolist()
+        travel, turning = max(scores[0:3] + scores[6:9]), max(scores[3:6] + scores[9:12])
+        self.firmness = (
+            _firmness(travel, self.firmness[0] * exp(-cycles[0] / _FIRM_FOR)),
+            _firmness(turning, self.firmness[1] * exp(-cycles[1] / _FIRM_FOR)),
+        )
+
+
+def _firmness(score: float, faded: float) -> float:
+    deviations = (score * (2 - _SMOOTHING) / _SMOOTHING) ** 0.5
+    return clamp((deviations - _ALERT) / (_ALARM - _ALERT), faded * (faded > _CALM), 1.0)

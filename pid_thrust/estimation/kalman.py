@@ -1,0 +1,107 @@
+"""The linear part of the observer: the covariance and the gain of a Kalman filter on six axes."""
+
+from collections.abc import Sequence
+from math import sqrt, tau
+
+import numpy as np
+from scipy.linalg import expm
+from scipy.linalg.lapack import dposv
+
+from pid_thrust.geometry import clamp, low_pass_share
+from pid_thrust.model.bandwidth import WAVE_DAMPING, ProcessNoise
+from pid_thrust.signals import Array
+
+TWIST, DISTURBANCE, RIGID = 6, 12, 18
+"""The states: six of pose, of twist and of disturbance; then the waves' offsets, and speeds."""
+_GRAINS = 20
+"""A transition is kept for each time step, rounded to this many parts of the odometry's period."""
+_WAVE_SIZE = 0.5
+"""In m or rad: the wave motion that is expected before any has been seen."""
+_PERIOD_ERROR, _PERIOD_MEMORY, _SAME_PERIOD = 1.25, 4.0, 0.005
+"""The waves' frequency is tracked within this factor of the file's, over this many periods, in
+steps of at least this fraction."""
+
+
+class KalmanFilter:
+    """It works on errors: the body's state is its owner's, and only the waves are kept here.
+
+    A wave is a lightly damped oscillator, whose motion the sensors see on top of the body's.
+    """
+
+    def __init__(self, period: float, wave_axes: list[int], wave_period: float | None) -> None:
+        self._grain, self._wave_axes = period / _GRAINS, wave_axes
+        self._wave_channels = [*wave_axes, *(TWIST + axis for axis in wave_axes)]
+        size = RIGID + len(self._wave_channels)
+        self._seen = np.eye(12, size)
+        self._seen[self._wave_channels, range(RIGID, size)] = 1.0
+        self._declared = self._frequency = tau / (wave_period or 1.0)
+        self._transitions: dict[int, Array] = {}
+        self.covariance = self._quiet = np.zeros((size, size))
+        self._firmer = [self._quiet] * 2
+        self._waves, self._squares = np.zeros(size - RIGID), np.zeros(2)
+
+    def restart(self, variances: Array) -> None:
+        """`variances` are those of the pose and the twist."""
+        self.covariance = covariance = np.diag(np.pad(variances, (0, len(self.covariance) - 12)))
+        self._waves = np.zeros(len(self._waves))
+        # The first sample is known well. How it splits into drift and wave is not.
+        for wave, drift in enumerate(self._wave_channels, RIGID):
+            variance = (_WAVE_SIZE * (self._declared if drift >= TWIST else 1.0)) ** 2
+            covariance[np.ix_([drift, wave], [drift, wave])] += variance * (2 * np.eye(2) - 1)
+
+    def forget(self, states: list[int], variance: float) -> None:
+        """These states start afresh. A variance of zero holds them as they are."""
+        self.covariance[states] = self.covariance[:, states] = 0.0
+        self.covariance[states, states] = variance
+
+    def tune(self, noises: Sequence[tuple[ProcessNoise, ProcessNoise]]) -> None:
+        """Take the quiet and the firm process noise of each axis, and the waves' frequency."""
+        quiet, firm = np.array(noises).transpose(1, 2, 0)
+        offsets = np.zeros(len(self._wave_axes))
+        self._quiet = np.diag(np.concatenate([*quiet[:3], offsets, quiet[3, self._wave_axes]]))
+        self._firmer = [
+            np.diag(np.concatenate([*(firm - quiet)[:3] * group, offsets, offsets]))
+            for group in ((1, 1, 1, 0, 0, 0), (0, 0, 0, 1, 1, 1))
+        ]
+        if self._squares[0]:  # An oscillator's RMS speed is its frequency times its RMS offset.
+            low, high = self._declared / _PERIOD_ERROR, self._declared * _PERIOD_ERROR
+            frequency = clamp(sqrt(self._squares[1] / self._squares[0]), low, high)
+            if abs(frequency / self._frequency - 1) > _SAME_PERIOD:
+                self._frequency, self._transitions = frequency, {}
+
+    def predict(self, dt: float, firmness: tuple[float, float]) -> None:
+        """`firmness` is from 0 to 1, for travel and for turning."""
+        transition, process = self._transition(round(dt / self._grain)), self._quiet
+        if any(firmness):
+            process = process + self._firmer[0] * firmness[0] + self._firmer[1] * firmness[1]
+        self.covariance = transition.dot(self.covariance).dot(transition.T) + process * dt
+        if self._wave_axes:
+            self._waves = transition[RIGID:, RIGID:].dot(self._waves)
+            share = low_pass_share(dt, _PERIOD_MEMORY * tau / self._declared)
+            self._squares += share * ((self._waves**2).reshape(2, -1).sum(axis=1) - self._squares)
+
+    def innovation(self, difference: Array) -> Array:
+        """What the waves leave of a sample's difference from the body's state."""
+        if self._wave_axes:
+            return difference - self._seen[:, RIGID:].dot(self._waves)
+        return difference
+
+    def correct(self, innovation: Array, news: Array, variances: Array) -> tuple[Array, Array]:
+        """The correction to the body's states, and how far that moves each channel's prediction."""
+        seen = self._seen * news[:, None]
+        shared = seen.dot(self.covariance)
+        _, gain, _ = dposv(shared.dot(seen.T) + np.diag(variances), shared)  # K' = S⁻¹ H P
+        correction, covariance = innovation.dot(gain), self.covariance - shared.T.dot(gain)
+        self.covariance = (covariance + covariance.T) * 0.5
+        if self._wave_axes:
+            self._waves += correction[RIGID:]
+        return correction[:RIGID], self._seen.dot(correction)
+
+    def _transition(self, grains: int) -> Array:
+        if (transition := self._transitions.get(grains)) is None:
+            slopes, frequency = np.zeros(self.covariance.shape), self._frequency
+            slopes[:RIGID, :RIGID] = np.eye(RIGID, k=6)
+            oscillator = [[0.0, 1.0], [-(frequency**2), -2 * WAVE_DAMPING * frequency]]
+            slopes[RIGID:, RIGID:] = np.kron(oscillator, np.eye(len(self._wave_axes)))
+            transition = self._transitions[grains] = expm(slopes * (grains * self._grain))
+        return transition

@@ -1,0 +1,79 @@
+"""The observer's model: a rigid body under thrust, its own loads and a steady disturbance."""
+
+from typing import NamedTuple
+
+from pid_thrust.geometry import IDENTITY, ZERO, Rotation, Vector
+from pid_thrust.model.model import Trim
+from pid_thrust.signals import Motion
+from pid_thrust.vehicle.dynamics import Dynamics
+
+
+class Body(NamedTuple):
+    """The position and world velocity of the centre of mass, the attitude, and the body rate."""
+
+    position: Vector
+    attitude: Rotation
+    velocity: Vector
+    rate: Vector
+
+    @classmethod
+    def of(cls, motion: Motion, center: Vector) -> "Body":
+        position, attitude, velocity = motion.position, motion.orientation, motion.velocity_world
+        if any(center):
+            position += attitude @ center
+            velocity += attitude @ motion.rate_body.cross(center)
+        return cls(position, attitude, velocity, motion.rate_body)
+
+    def error_of(self, sample: Motion, center: Vector) -> tuple[float, ...]:
+        """The sample less this state, in the order of `CHANNELS`."""
+        position, attitude, velocity, rate = self
+        seen, speed = sample.position, sample.velocity_body
+        if any(center):
+            seen, speed = seen + attitude @ center, speed + rate.cross(center)
+        if sample.unknown_velocity:
+            speed = speed.replacing(sample.unknown_velocity, attitude.inverse() @ velocity)
+        turn = IDENTITY.turn_to(attitude.inverse() * sample.orientation)
+        return (*seen - position, *turn, *attitude @ speed - velocity, *sample.rate_body - rate)
+
+    def motion(
+        self, center: Vector, unknown_position: tuple[int, ...], unknown_velocity: tuple[int, ...]
+    ) -> Motion:
+        """Of the body frame's origin."""
+        position, attitude, velocity, rate = self
+        if any(center):
+            position -= attitude @ center
+            velocity -= attitude @ rate.cross(center)
+        velocity_body = attitude.inverse() @ velocity
+        if unknown_velocity:
+            velocity_body = velocity_body.replacing(unknown_velocity, ZERO)
+            velocity = attitude @ velocity_body
+        pose = position.replacing(unknown_position, ZERO), attitude
+        twist = velocity_body, rate, velocity
+        return Motion(*pose, *twist, attitude.vertical(), unknown_position, unknown_velocity)
+
+
+class Predictor:
+    """Looks ahead from one state. The loads are taken once, at that state."""
+
+    def __init__(self, dynamics: Dynamics, body: Body, disturbance: Trim) -> None:
+        self.body, self.disturbance, self._dynamics = body, disturbance, dynamics
+        flow, up = body.attitude.inverse() @ body.velocity, body.attitude.vertical()
+        force, self._torque = dynamics.load(up, flow, body.rate)
+        weight = up * dynamics.net_weight
+        self._drag = force - weight
+        # Over a step the body's own forces turn with it, and its weight does not.
+        self._falling = disturbance.linear_world - body.attitude @ weight.over(dynamics.mass)
+        self._drag_rates = dynamics.drag_rates(flow, body.rate)
+
+    def after(self, dt: float, force: Vector, torque: Vector) -> Body:
+        """`force` and `torque` are the mean thrust over `dt`, in the body frame."""
+        (position, attitude, velocity, rate), dynamics = self.body, self._dynamics
+        spin = dynamics.inverse_inertia @ (torque - self._torque) + self.disturbance.angular_body
+        push = attitude @ (force - self._drag).over(dynamics.mass)
+        # Drag is taken halfway through (the implicit midpoint rule), which is stable for any dt.
+        linear, angular = (dt / (1 + drag * dt / 2) for drag in self._drag_rates)
+        new_rate = rate + spin * angular
+        turn = attitude @ (rate + new_rate) * (dt / 2)
+        new_velocity = velocity + (push + turn.cross(push) * 0.5 + self._falling) * linear
+        position += (velocity + new_velocity) * (dt / 2)
+        return Body(position, attitude.turned(turn), new_velocity, new_rate)

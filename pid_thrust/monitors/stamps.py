@@ -1,0 +1,42 @@
+"""How old a sample is, going by its stamp where that can be believed."""
+
+from math import inf
+
+from pid_thrust.config.options import OdometryOptions
+
+_EARLY = 0.05
+"""In s: how far a stamp may be ahead of our clock, as between two synchronised machines."""
+_SMOOTHING = 0.02
+"""The weight of the newest age in the usual one."""
+
+
+class Stamps:
+    """A stamp shows the delay in transport, and its jitter, but not the lag inside an estimator.
+    So the usual age is taken to be at least `odometry.delay`."""
+
+    def __init__(self, options: OdometryOptions) -> None:
+        self._declared, self._timeout = options.delay, options.timeout
+        self._last, self._doubted_for = -inf, 0.0
+        self._usual: float | None = None
+        self.problem = ""
+        """Why the stamps are not used. Empty if they are, or if none are given."""
+
+    def age(self, t: float, stamp: float | None, dt: float) -> float:
+        """Of a sample that arrives at `t`, `dt` after the one before."""
+        if stamp is None:
+            return self._declared
+        last, self._last, age = self._last, stamp, t - stamp
+        if not stamp or stamp == last or not -_EARLY < age < self._declared + self._timeout:
+            self._doubted_for += dt
+            if self._doubted_for > self._timeout:
+                what = (
+                    "zero" if not stamp else "repeated" if stamp == last else "from another clock"
+                )
+                self.problem = (
+                    f"odometry's stamps are {what}, so it is timed by its arrival and "
+                    "odometry.delay; stamp it from this clock, and check use_sim_time"
+                )
+            return self._declared
+        usual = age if self._usual is None else self._usual
+        self._usual, self._doubted_for, self.problem = usual + (age - usual) * _SMOOTHING, 0.0, ""
+        return max(age + max(self._declared - self._usual, 0.0), 0.0)
