@@ -67,10 +67,9 @@ class Cascade:
             force = force.times(self._driven)
             error = to_body @ attitude.turn_to(reference.orientation)
         else:
-            mass = dynamics.mass.z
-            force_world, left_out = self._tilt.limit(attitude @ force, mass * self.velocity.trim.z)
-            if any(left_out):
-                self.velocity.fell_short(left_out / mass)
+            wanted = attitude @ force
+            if (force_world := self._tilt.limit(wanted)) != wanted:
+                self.velocity.fell_short((wanted - force_world) / dynamics.mass.z)
             force, error = self._tilt.steer(force_world, attitude, reference.orientation)
 
         axes = self.turning.driven
@@ -84,14 +83,14 @@ class Cascade:
         self, dt: float, motion: Motion, reference: Reference, rate_body: Vector, disturbance: Trim
     ) -> Vector:
         """What the centre of mass needs, in the world frame."""
-        attitude, velocity = motion.orientation, motion.velocity_body
-        if unknown := motion.unknown_velocity:  # There the plan is taken on trust.
-            velocity = velocity.replacing(unknown, attitude.inverse() @ reference.velocity)
+        attitude = motion.orientation
+        # Where nothing measures the velocity, the plan is taken on trust.
+        velocity = motion.velocity_world.replacing(motion.unknown_velocity, reference.velocity)
         # Thrust moves the centre of mass, so the origin's swing around it is no error.
-        velocity += (motion.rate_body - rate_body).cross(self._dynamics.center_of_mass)
+        velocity += attitude @ (motion.rate_body - rate_body).cross(self._dynamics.center_of_mass)
         error = self._reachable(attitude, reference.position - motion.position)
         wanted = self.position.respond(dt, error, reference.velocity)
-        error = self._reachable(attitude, wanted - attitude @ velocity)
+        error = self._reachable(attitude, wanted - velocity)
         for direction in reference.free_directions:
             error = error.without(direction)
         self.velocity_error = error

@@ -7,29 +7,19 @@ from pid_thrust.geometry import UP, Rotation, Vector, clamp
 from pid_thrust.model.limits import lift_range
 from pid_thrust.model.model import Model
 
-_LIGHTEST, _HEAVIEST = 0.5, 2.0
-"""The true weight that the vertical integrator is believed about, over the file's."""
-
 
 class Tilt:
     def __init__(self, model: Model) -> None:
         net_weight, self._up = model.dynamics.net_weight, model.capability.up_body
-        self._sign, self._weight = copysign(1.0, net_weight), abs(net_weight)
+        self._sign = copysign(1.0, net_weight)
         self._least, self._most = lift_range(model.capability, net_weight)
         self._slope = tan(model.gains.max_tilt)
 
-    def limit(self, force_world: Vector, trim_lift: float) -> tuple[Vector, Vector]:
-        """The force that tilting can give, height first, and what that leaves out.
-
-        `trim_lift` is the integrators' vertical force. It stands for mass that the file does not
-        know of, which needs as much more force sideways.
-        """
-        heavier = clamp(1.0 + self._sign * trim_lift / self._weight, _LIGHTEST, _HEAVIEST)
+    def limit(self, force_world: Vector) -> Vector:
+        """The nearest force that tilting can give, height first."""
         lift = clamp(self._sign * force_world.z, self._least, self._most)
         room = min(lift * self._slope, sqrt(self._most**2 - lift**2))
-        sideways = force_world.horizontal().limited(room / heavier)
-        upward = UP * (self._sign * lift)
-        return sideways * heavier + upward, force_world - (sideways + upward)
+        return force_world.horizontal().limited(room) + UP * (self._sign * lift)
 
     def steer(
         self, force_world: Vector, attitude: Rotation, reference: Rotation

@@ -8,6 +8,7 @@ from pid_thrust.estimation.channels import Channels
 from pid_thrust.estimation.innovations import ChangeDetector, NoiseMeter
 from pid_thrust.estimation.kalman import DISTURBANCE, TWIST, KalmanFilter
 from pid_thrust.estimation.prediction import Body, Predictor
+from pid_thrust.estimation.thrust_history import Thrust
 from pid_thrust.geometry import IDENTITY, ZERO, Vector
 from pid_thrust.model.bandwidth import Sensor
 from pid_thrust.model.model import Model, Trim
@@ -31,21 +32,32 @@ class BodyFilter:
         period, waves = 1 / model.vehicle.odometry.rate, model.vehicle.environment.wave_period
         wave_axes = [i for i, loop in enumerate(model.gains.loops) if loop.observer.wave_period]
         self.model, self.channels, self.meter = model, Channels(period), NoiseMeter()
-        self.kalman, self._changes = KalmanFilter(period, wave_axes, waves), ChangeDetector()
+        self._kalman, self._changes = KalmanFilter(period, wave_axes, waves), ChangeDetector()
         self.predictor = Predictor(model.dynamics, Body(ZERO, IDENTITY, ZERO, ZERO), Trim())
         self.blind: tuple[int, ...] = ()
-        """The axes with neither a position nor a velocity."""
+        """The world's axes with neither a position nor a velocity."""
         self._unplaced: tuple[int, ...] = ()
+        self._tuned_without: tuple[int, ...] = ()
+
+    @property
+    def covariance(self) -> Array:
+        return self._kalman.covariance
+
+    @property
+    def needs_tuning(self) -> bool:
+        """Whether a channel has come or gone since `tune`."""
+        return self.channels.missing != self._tuned_without
 
     def tune(self) -> None:
         """Set the bandwidths from the noise and the rates that have been measured."""
         missing, noises = self.channels.missing, np.sqrt(self.meter.variances).tolist()
+        self._tuned_without = missing
         sensors = [
             Sensor() if channel in missing else Sensor(*pair)
             for channel, pair in enumerate(zip(noises, self.channels.intervals, strict=True))
         ]
         loops = enumerate(self.model.gains.loops)
-        self.kalman.tune([loop.observer.noises(*sensors[i::TWIST]) for i, loop in loops])
+        self._kalman.tune([loop.observer.noises(*sensors[i::TWIST]) for i, loop in loops])
         # A velocity is measured along the body's axes, and those of x and y turn with the heading.
         unplaced = [{0, 1} & {*missing}] * 2 + [{2} & {*missing}]
         self.blind = tuple(i for i in range(3) if unplaced[i] and TWIST + i in missing)
@@ -61,19 +73,21 @@ class BodyFilter:
     def restart(self, body: Body, disturbance: Trim) -> None:
         variances = self.meter.variances.copy()
         variances[[*self.channels.missing]] = _UNKNOWN
-        self.kalman.restart(variances)
+        self._kalman.restart(variances)
         self.meter.restart()
         self._changes = ChangeDetector()
         self.predictor = Predictor(self.model.dynamics, body, disturbance)
 
-    def update(self, dt: float, thrust: tuple[Vector, Vector], sample: Motion, news: Array) -> None:
+    def update(self, dt: float, thrust: Thrust, sample: Motion, news: Array) -> None:
         """`thrust` is the mean over the `dt` since the last sample. Raises Diverged."""
-        dynamics, kalman, variances = self.model.dynamics, self.kalman, self.meter.variances
+        dynamics, kalman, variances = self.model.dynamics, self._kalman, self.meter.variances
         kalman.predict(dt, self._changes.firmness)
         body = self._anchored(self.predictor.after(dt, *thrust), sample)
         innovation = kalman.innovation(np.array(body.error_of(sample, dynamics.center_of_mass)))
         self._check(innovation * news)
         correction, moved = kalman.correct(innovation, news, variances)
+        if not isfinite(correction.sum()):
+            raise Diverged("its state was no longer finite")
 
         shift, turn, speed, spin, push, twist = map(Vector._make, correction.reshape(6, 3).tolist())
         attitude = body.attitude.turned(body.attitude @ turn).normalized()
@@ -82,7 +96,7 @@ class BodyFilter:
         self.predictor = Predictor(dynamics, body, Trim(linear + push, angular + twist))
 
         travel, turning = self.model.gains.travel[0], self.model.gains.turning[0]
-        cycles = dt * travel.bandwidth, dt * turning.bandwidth
+        cycles = dt * travel.observer.loop, dt * turning.observer.loop
         self._changes.update(innovation, news, variances, cycles)
         self.meter.measure(innovation, news, moved)
 
@@ -91,15 +105,13 @@ class BodyFilter:
         unplaced, self._unplaced = self._unplaced + sample.unknown_position, sample.unknown_position
         if not unplaced:
             return body
-        self.kalman.forget([*unplaced, *(TWIST + axis for axis in self.blind)], _UNKNOWN)
-        self.kalman.forget([DISTURBANCE + axis for axis in self.blind], 0.0)
+        self._kalman.forget([*unplaced, *(TWIST + axis for axis in self.blind)], _UNKNOWN)
+        self._kalman.forget([DISTURBANCE + axis for axis in self.blind], 0.0)
         seen = Body.of(sample, self.model.dynamics.center_of_mass).position
         return body._replace(position=body.position.replacing(unplaced, seen))
 
     def _check(self, innovation: Array) -> None:
         errors = innovation.tolist()
-        if not isfinite(sum(errors)):
-            raise Diverged("its state was no longer finite")
         if (distance := Vector(*errors[:3]).norm()) > self.model.vehicle.failsafe.max_jump:
             raise Diverged(f"it was {distance:.3g} m from the odometry")
         if (angle := Vector(*errors[3:6]).norm()) > _LOST_ATTITUDE:

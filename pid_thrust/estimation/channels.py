@@ -11,14 +11,16 @@ from pid_thrust.signals import Array, Motion
 _SIZES = (2, 1, 3, 3, 3)
 """The numbers that one sensor gives together: x and y, z, attitude, velocity and rate."""
 _OVERDUE, _LONGEST_HOLD = 1.6, 1.1
-"""A value that repeats is an old one for this many of its usual intervals, and at most so many s."""
+"""A repeated value is an old one for this many of its usual intervals, each at most so many s."""
+_UNFILLED = 3
+"""A twist that stays exactly zero through this many changes of the pose has not been filled in."""
 
 
 class _Channel:
     def __init__(self, period: float) -> None:
         self._value: object = None
         self._changed = -inf
-        self.interval = self._last_interval = period
+        self.interval = self._last_interval = self._period = period
         """The usual time between two readings."""
 
     def has_news(self, time: float, value: object) -> bool:
@@ -26,7 +28,7 @@ class _Channel:
         if value == self._value:
             return since > _OVERDUE * self.interval
         # The shorter of the last two, so that one long standstill is not taken for the sensor's.
-        self.interval = min(since, self._last_interval, _LONGEST_HOLD)
+        self.interval = max(min(since, self._last_interval, _LONGEST_HOLD), self._period / 2)
         self._value, self._changed, self._last_interval = value, time, since
         return True
 
@@ -37,7 +39,7 @@ class Channels:
     def __init__(self, period: float) -> None:
         self._channels = [_Channel(period) for _ in _SIZES]
         self._last: Motion | None = None
-        self._no_velocity = self._no_rate = False
+        self._moves = self._turns = 0
         self.missing: tuple[int, ...] = ()
         """Those of `CHANNELS` that are not measured at all."""
 
@@ -49,10 +51,10 @@ class Channels:
         """1 for each number that was measured anew, and 0 for the others."""
         position, attitude, velocity, rate = sample[:4]
         last, self._last = self._last or sample, sample
-        self._no_velocity = velocity == ZERO and (self._no_velocity or position != last.position)
-        self._no_rate = rate == ZERO and (self._no_rate or attitude != last.orientation)
-        unknown = (0, 1, 2) if self._no_velocity else sample.unknown_velocity
-        self.missing = _missing(sample.unknown_position, unknown, self._no_rate)
+        self._moves = 0 if velocity != ZERO else self._moves + (position != last.position)
+        self._turns = 0 if rate != ZERO else self._turns + (attitude != last.orientation)
+        unknown = (0, 1, 2) if self._moves >= _UNFILLED else sample.unknown_velocity
+        self.missing = _missing(sample.unknown_position, unknown, self._turns >= _UNFILLED)
         values = position[:2], position.z, attitude, velocity, rate
         pairs = zip(self._channels, values, strict=True)
         return _flags(tuple([channel.has_news(time, new) for channel, new in pairs]), self.missing)

@@ -7,10 +7,11 @@ import numpy as np
 from pid_thrust.estimation.body_filter import BodyFilter, Diverged
 from pid_thrust.estimation.flow import current_from
 from pid_thrust.estimation.prediction import Body
-from pid_thrust.estimation.thrust_history import ThrustHistory
+from pid_thrust.estimation.thrust_history import Thrust, ThrustHistory
 from pid_thrust.geometry import ZERO, low_pass_share
 from pid_thrust.model.model import Model, Trim
 from pid_thrust.records import DISARMED, Demand, Estimate, Feedback, Odometry, Status
+from pid_thrust.signals import Array, Motion
 
 _SLOW_PERIOD = 0.2
 """In s: how often the bandwidths, the steady disturbance and the current are brought up to date."""
@@ -27,80 +28,91 @@ class Observer:
 
     def __init__(self, model: Model) -> None:
         self._model, self._filter, self._history = model, BodyFilter(model), ThrustHistory(model)
-        self._estimate, self._status = Estimate(), Status()
-        self._steady, self._current, self._noise = Trim(), ZERO, np.zeros(12)
-        self._slow_at, self._missing, self._restarts = -inf, (-1,), True
-        self._finding = ""
+        self._estimate, self._steady, self._current, self._noise = (
+            Estimate(),
+            Trim(),
+            ZERO,
+            np.zeros(12),
+        )
+        self._slow_at, self._finding = -inf, ""
+        self._armed = self._closed = self._running = False
 
     def configure(self, model: Model) -> None:
-        self._restarts |= model.dynamics.center_of_mass != self._model.dynamics.center_of_mass
+        self._running &= model.dynamics.center_of_mass == self._model.dynamics.center_of_mass
         self._model = self._filter.model = model
 
     def update(
         self, odometry: Odometry, status: Status, demand: Demand, feedback: Feedback
     ) -> Estimate:
         self._history.extend(odometry.now, feedback)
+        self._follow_loops(demand)
         if not odometry.fresh:
-            return self._estimate._replace(odometry=odometry)
+            self._estimate = self._estimate._replace(odometry=odometry)
+            return self._estimate
         sample, sampled, kalman = odometry.motion, odometry.sampled, self._filter
-        was = self._status
         dt, thrust_before, thrust_since = self._history.cut(sampled)
-        news = kalman.channels.news(sampled, sample)
-        if odometry.now - self._slow_at >= _SLOW_PERIOD or kalman.channels.missing != self._missing:
-            self._update_slowly(odometry.now)
-
-        # What holds a vehicle on the ground or on a bench is no disturbance to fly against.
-        if _is_held(status) or _is_held(was):
-            self._steady = -demand.trim
-        if was.mode == DISARMED != status.mode:
+        if not self._armed and status.mode != DISARMED:
             self._history.restart(sampled)
             self._finding = ""
-        restarts = self._restarts or odometry.resumed or (_is_held(was) and not _is_held(status))
-        if restarts:
-            kalman.restart(kalman.filled(sample), self._steady)
-        else:
-            try:
-                kalman.update(dt, thrust_before, sample, news)
-            except Diverged as error:
-                kalman.restart(Body.of(sample, self._model.dynamics.center_of_mass), self._steady)
-                if not _is_held(status):
-                    self._finding = f"the observer diverged and was reset: {error}"
-                restarts = True
-        self._restarts, self._status = False, status
+        self._armed, news = status.mode != DISARMED, kalman.channels.news(sampled, sample)
+        if odometry.now - self._slow_at >= _SLOW_PERIOD or kalman.needs_tuning:
+            self._update_slowly(odometry.now)
 
-        vehicle, predictor, steady = self._model.vehicle, kalman.predictor, self._steady
-        if not vehicle.observer.enabled:
-            body, disturbance, steady = kalman.filled(sample), Trim(), Trim()
-        elif restarts or _is_held(status):
-            body, disturbance = kalman.filled(sample), steady
+        self._running &= not odometry.resumed
+        predicts = self._filter_sample(dt, thrust_before, sample, news) and self._closed
+        vehicle, disturbance, steady = (
+            self._model.vehicle,
+            kalman.predictor.disturbance,
+            self._steady,
+        )
+        if predicts and vehicle.observer.enabled:
+            body = kalman.predictor.after(odometry.now - sampled, *thrust_since)
         else:
-            body = predictor.after(odometry.now - sampled, *thrust_since)
-            disturbance = predictor.disturbance
-        if vehicle.output.level == "rates":  # The torque is a flight controller's, and unknown.
+            body = kalman.filled(sample)
+        if not vehicle.observer.enabled:
+            disturbance = steady = Trim()
+        elif vehicle.output.level == "rates":  # The torque is a flight controller's, and unknown.
             seen = kalman.filled(sample)
             body = body._replace(attitude=seen.attitude, rate=seen.rate)
             disturbance, steady = Trim(disturbance.linear_world), Trim(steady.linear_world)
+
         center = self._model.dynamics.center_of_mass
         motion = body.motion(center, sample.unknown_position, kalman.blind)
-        sensing = news, self._noise, kalman.kalman.covariance
-        self._estimate = Estimate(
-            odometry, motion, disturbance, steady, self._current, *sensing, self._finding
-        )
+        sensing = news, self._noise, kalman.covariance, self._finding
+        self._estimate = Estimate(odometry, motion, disturbance, steady, self._current, *sensing)
         return self._estimate
+
+    def _follow_loops(self, demand: Demand) -> None:
+        """What pushes back in open loop, such as the ground or a wall that a pilot leans on, is no
+        disturbance to fly against. So closed loop starts again from the trim that it left with."""
+        if self._estimate.fresh:  # Else the loops had no sample to run on.
+            was_closed, self._closed = self._closed, demand.closed_loop
+            if not (was_closed and self._closed):
+                self._steady = -demand.trim
+                self._running &= not self._closed
+
+    def _filter_sample(self, dt: float, thrust: Thrust, sample: Motion, news: Array) -> bool:
+        """Returns False if the filter had to start afresh from this sample."""
+        kalman, running, self._running = self._filter, self._running, True
+        if not running:
+            kalman.restart(kalman.filled(sample), self._steady)
+            return False
+        try:
+            kalman.update(dt, thrust, sample, news)
+        except Diverged as error:
+            kalman.restart(Body.of(sample, self._model.dynamics.center_of_mass), self._steady)
+            if self._closed:
+                self._finding = f"the observer diverged and was reset: {error}"
+            return False
+        return True
 
     def _update_slowly(self, now: float) -> None:
         kalman, share = self._filter, low_pass_share(now - self._slow_at, _STEADY)
-        self._slow_at, self._missing = now, kalman.channels.missing
         kalman.tune()
-        self._noise = np.sqrt(kalman.meter.variances)
-        if _is_held(self._status):
-            return
-        body, disturbance = kalman.predictor.body, kalman.predictor.disturbance
-        self._steady = self._steady.toward(disturbance, share)
-        if not kalman.blind:
-            current = current_from(self._model, body, disturbance.linear_world)
-            self._current = self._current.toward(current, share)
-
-
-def _is_held(status: Status) -> bool:
-    return status.grounded or status.mode == DISARMED
+        self._slow_at, self._noise = now, np.sqrt(kalman.meter.variances)
+        if self._closed and self._running:
+            body, disturbance = kalman.predictor.body, kalman.predictor.disturbance
+            self._steady = self._steady.toward(disturbance, share)
+            if not kalman.blind:
+                current = current_from(self._model, body, disturbance.linear_world)
+                self._current = self._current.toward(current, share)

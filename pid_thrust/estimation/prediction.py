@@ -38,17 +38,14 @@ class Body(NamedTuple):
     def motion(
         self, center: Vector, unknown_position: tuple[int, ...], unknown_velocity: tuple[int, ...]
     ) -> Motion:
-        """Of the body frame's origin."""
+        """Of the body frame's origin. The unknown axes are the world's."""
         position, attitude, velocity, rate = self
         if any(center):
             position -= attitude @ center
             velocity -= attitude @ rate.cross(center)
-        velocity_body = attitude.inverse() @ velocity
-        if unknown_velocity:
-            velocity_body = velocity_body.replacing(unknown_velocity, ZERO)
-            velocity = attitude @ velocity_body
+        velocity = velocity.replacing(unknown_velocity, ZERO)
         pose = position.replacing(unknown_position, ZERO), attitude
-        twist = velocity_body, rate, velocity
+        twist = attitude.inverse() @ velocity, rate, velocity
         return Motion(*pose, *twist, attitude.vertical(), unknown_position, unknown_velocity)
 
 

@@ -9,6 +9,9 @@ from pid_thrust.model.model import Model
 from pid_thrust.records import Feedback
 from pid_thrust.signals import Array
 
+Thrust = tuple[Vector, Vector]
+"""A mean force and torque, in the body frame."""
+
 _LONGEST = 100_000
 """In steps. The history only grows while no sample comes."""
 
@@ -45,8 +48,8 @@ class ThrustHistory:
         given = feedback.forces * dt + behind * self._spread
         self._impulses.append((now, impulse + feedback.matrix.dot(given)))
 
-    def cut(self, time: float) -> tuple[float, tuple[Vector, Vector], tuple[Vector, Vector]]:
-        """The time since the last cut, the mean force and torque over it, and those since `time`."""
+    def cut(self, time: float) -> tuple[float, Thrust, Thrust]:
+        """The time since the last cut, the thrust over that time, and the thrust since `time`."""
         impulses, before = self._impulses, self._cut
         while len(impulses) > 1 and impulses[1][0] <= time + 1e-9:
             impulses.popleft()
@@ -58,6 +61,6 @@ class ThrustHistory:
         return time - before[0], _mean(before, self._cut), _mean(self._cut, impulses[-1])
 
 
-def _mean(start: tuple[float, Array], end: tuple[float, Array]) -> tuple[Vector, Vector]:
+def _mean(start: tuple[float, Array], end: tuple[float, Array]) -> Thrust:
     fx, fy, fz, tx, ty, tz = ((end[1] - start[1]) / max(end[0] - start[0], 1e-9)).tolist()
     return Vector(fx, fy, fz), Vector(tx, ty, tz)

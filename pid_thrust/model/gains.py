@@ -4,6 +4,7 @@ In acceleration units every inner loop sees the same plant, an integrator behind
 so one rule serves them all.
 """
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from math import sqrt, tan, tau
 
@@ -196,8 +197,8 @@ def derive_gains(vehicle: Vehicle, dynamics: Dynamics, capability: Capability) -
         for i, axis in enumerate([level, level, loop(capability.up_axis, _TRAVEL)])
     ]
     by = vehicle.tuning.aggressiveness
-    quick = [tuple(_quickened(loop, by) for loop in loops) for loops in (travel, turning)]
-    return GainSet(quick[0], quick[1], float(max_tilt), delay, by, predicted or 0.0)
+    loops = tuple(_quickened(loop, by) for loop in _all_observed(travel + turning, capability))
+    return GainSet(loops[:3], loops[3:], float(max_tilt), delay, by, predicted or 0.0)
 
 
 def _quickened(loop: Loop, by: float) -> Loop:
@@ -262,6 +263,17 @@ def _observed_by_tilting(loop: Loop, predicted: float | None) -> Loop:
     poles = replace(loop.observer, loop=1.0, quiet=_TILT_QUIET, firm=_TILT_FIRM)
     outer, observer = PidGains(_OBSERVED_OUTER * bandwidth), poles.quickened(bandwidth)
     return Loop(outer, inner, loop.acceleration, loop.latency - predicted, bandwidth, observer)
+
+
+def _all_observed(loops: list[Loop], capability: Capability) -> Iterator[Loop]:
+    """An axis with no thrust has no bandwidth of its own, so it is observed like the quickest."""
+    quickest = max(loops, key=lambda loop: loop.bandwidth).observer
+    pushes_level = capability.tilts or {*capability.level_axes} & {*capability.driven}
+    for axis, loop in zip((None, None, capability.up_axis, 3, 4, 5), loops, strict=True):
+        if pushes_level if axis is None else axis in capability.driven:
+            yield loop
+        else:
+            yield replace(loop, observer=replace(quickest, wave_period=loop.observer.wave_period))
 
 
 def _lag_of(leaning: Loop, vehicle: Vehicle) -> float:

@@ -32,7 +32,7 @@ class Assisted(FlightMode):
             if stick and level in CLOSED_LEVELS:
                 values[axis] = stick * _top_speed(model, motion, frame, axis)
             elif level == "wrench":
-                values[axis] = _push(model, axis, stick)
+                values[axis] = _push(now, axis, stick)
         return Setpoint(ByAxis(frame, self._levels, tuple(values)), blend=self._levels != before)
 
 
@@ -61,9 +61,9 @@ def _top_speed(model: Model, motion: Motion, frame: Rotation, axis: int) -> floa
     )
 
 
-def _push(model: Model, axis: int, stick: float) -> float:
+def _push(now: Situation, axis: int, stick: float) -> float:
     """The force or the torque that a stick asks for."""
-    capability = model.capability
+    capability = now.model.capability
     if capability.tilts and axis < 2:
-        return stick * abs(model.dynamics.net_weight) * tan(model.gains.max_tilt)
+        return stick * abs(now.hover) * tan(now.model.gains.max_tilt)
     return capability.by_stick(capability.stick_axes[axis % 3] + 3 * (axis >= 3), stick)

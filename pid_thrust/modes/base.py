@@ -31,7 +31,9 @@ class Situation(NamedTuple):
 
     def open_loop(self, lift: float | None = None) -> Wrench:
         """The wrench that keeps the vehicle as it is without feedback, or gives this lift."""
-        vertical = None if self.estimate.odometry.stale else self.estimate.motion.vertical_body
+        vertical = (
+            None if self.estimate.odometry.stale else self.estimate.odometry.motion.vertical_body
+        )
         return self.model.open_loop(self.hover if lift is None else lift, vertical, self.trim)
 
     def no_thrust(self) -> Setpoint:

@@ -36,7 +36,7 @@ class Context:
 
     @property
     def motion(self) -> PlainMotion:
-        motion = self._now.estimate.motion
+        motion = self._now.estimate.odometry.motion
         matrix = tuple(entry for row in motion.orientation.matrix() for entry in row)
         pose = motion.position[:], motion.orientation[:], matrix
         twist = motion.velocity_body[:], motion.rate_body[:]

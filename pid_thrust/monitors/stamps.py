@@ -29,12 +29,10 @@ class Stamps:
         if not stamp or stamp == last or not -_EARLY < age < self._declared + self._timeout:
             self._doubted_for += dt
             if self._doubted_for > self._timeout:
-                what = (
-                    "zero" if not stamp else "repeated" if stamp == last else "from another clock"
-                )
+                what = "repeated" if stamp == last else "from another clock"
                 self.problem = (
-                    f"odometry's stamps are {what}, so it is timed by its arrival and "
-                    "odometry.delay; stamp it from this clock, and check use_sim_time"
+                    f"odometry's stamps are {what if stamp else 'zero'}, so it is timed by its "
+                    "arrival and odometry.delay; stamp it from this clock, and check use_sim_time"
                 )
             return self._declared
         usual = age if self._usual is None else self._usual

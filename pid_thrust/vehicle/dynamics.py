@@ -30,10 +30,8 @@ class Dynamics:
         """What resists acceleration along fx to tz."""
         self.linear_damping = body.linear_damping
         self.quadratic_damping = body.quadratic_damping
-        slopes = (
-            np.array([body.linear_damping, body.quadratic_damping]) * [[1], [2]] / self.per_axis
-        )
-        self._drag_slopes = [Vector(*row) for row in slopes.reshape(4, 3)[[0, 2, 1, 3]].tolist()]
+        drags = np.array([body.linear_damping, body.quadratic_damping]) / self.per_axis
+        self._drags = [*map(Vector._make, drags.reshape(4, 3).tolist())]
 
         gravity = 0.0 if body.planar else environment.gravity
         buoyancy = environment.fluid_density * body.volume * gravity
@@ -77,8 +75,11 @@ class Dynamics:
 
     def drag_rates(self, velocity: Vector, rate: Vector) -> tuple[float, float]:
         """In 1/s: the quickest that drag takes out a small change of velocity, and of rate."""
-        a, b, c, d = self._drag_slopes
-        return max(a + b.times(abs(velocity))), max(c + d.times(abs(rate)))
+        linear, linear_turning, quadratic, quadratic_turning = self._drags
+        return (
+            max(linear + quadratic.times(abs(velocity)) * 2),
+            max(linear_turning + quadratic_turning.times(abs(rate)) * 2),
+        )
 
     def broadside(self, axis: int) -> float:
         """The Munk moment about one of tx to tz, per radian and per flow speed squared.

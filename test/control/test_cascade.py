@@ -12,6 +12,7 @@ from pid_thrust.control.cascade import Cascade
 from pid_thrust.control.controller import Controller
 from pid_thrust.geometry import IDENTITY, UP, ZERO, Vector, about
 from pid_thrust.goals import StandingOrder
+from pid_thrust.model.model import Trim
 from pid_thrust.records import Contact, Reference
 from pid_thrust.setpoints import OpenLoop, Setpoint
 from support.stages import DT, model_of, seen, sent
@@ -25,7 +26,7 @@ P_ONLY = {
 
 
 def wrench(model, reference, **state):
-    force, torque = Cascade(model).update(DT, seen(**state).motion, reference)
+    force, torque = Cascade(model).update(DT, seen(**state).motion, reference, Trim())
     return [*force, *torque]
 
 
@@ -68,9 +69,9 @@ def test_it_turns_the_short_way_across_the_half_turn():
 def test_the_integrator_stops_where_the_thrusters_fall_short():
     trims = []
     for short in (ZERO, Vector(10.0, 0.0, 0.0)):
-        cascade = Cascade(model_of("bluerov2_heavy"))
+        cascade = Cascade(model_of("bluerov2_heavy", observer__enabled=False))
         for _ in range(100):
-            cascade.update(DT, seen().motion, HERE._replace(position=Vector(0.1, 0.0, 0.0)))
+            cascade.update(DT, seen().motion, HERE._replace(position=Vector(0.1, 0.0, 0.0)), Trim())
             cascade.anti_windup(short, ZERO)
         trims.append(cascade.trim.linear_world.x)
     assert trims[0] > 0.01 and trims[1] == approx(0.0, abs=1e-9)

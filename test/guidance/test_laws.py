@@ -66,7 +66,9 @@ def test_as_the_position_law_it_arrives_on_a_heavier_vehicle_without_overshoot(v
 
 
 def test_a_given_look_ahead_time_is_the_time_constant_of_the_approach():
-    loop = Loop(ship().overlaid({"guidance": {"law": "look_ahead", "look_ahead_time": 4.0}}))
+    law = {"law": "look_ahead", "look_ahead_time": 4.0, "look_ahead_sensitivity": 1.0}
+    loop = Loop(ship().overlaid({"guidance": law}))
     loop.pilot.set_target(position=[1, 0, 0])
     left = 1 - loop.run(16)[:, 0]
-    assert np.log(left[800] / left[1200]) == approx(1, abs=0.03)
+    # The slow root of s² + 4 s + 1 is a little over 1 / T.
+    assert np.log(left[800] / left[1200]) == approx(4 * (2 - 3**0.5), abs=0.02)
