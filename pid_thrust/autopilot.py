@@ -34,10 +34,12 @@ from pid_thrust.signals import (
     Numbers,
     Progress,
     State,
+    StateEstimate,
     Wrench,
     as_number,
     as_vector,
 )
+from pid_thrust.summary import summarise
 from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics
 
@@ -266,6 +268,11 @@ class Autopilot:
     def loops(self) -> list[list[Triple]]:
         """See `control.loops`."""
         return self._controller.signals(self._now.estimate.motion)
+
+    @property
+    def estimate(self) -> StateEstimate | None:
+        """As of the last step that was given a valid state; None before the first."""
+        return summarise(self._now.estimate, self._now.model)
 
     @property
     def dropped(self) -> str:

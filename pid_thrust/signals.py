@@ -78,6 +78,26 @@ class Motion(NamedTuple):
         )
 
 
+@dataclass(frozen=True, slots=True)
+class StateEstimate:
+    """What the observer makes of the odometry. A deviation is one standard deviation."""
+
+    state: State
+    """The state now, without noise and wave motion."""
+    state_deviation: Array
+    """Of the position in the world frame, then of the attitude, the velocity and the rate in the
+    body's. Infinite on an axis that is unknown."""
+    disturbance: Array
+    """The wrench that the model and the thrust do not explain, in the body frame and about the
+    centre of mass."""
+    disturbance_deviation: Array
+    current: Array
+    """The current or wind whose drag would be the steady disturbance, in the world frame."""
+    noise: Array
+    """The measured deviation of the odometry's position, attitude, velocity and rate. Travel is in
+    the world frame, and turning in the body's."""
+
+
 @dataclass(slots=True)
 class Command:
     forces: Array
