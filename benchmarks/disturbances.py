@@ -117,7 +117,9 @@ def pool(build: Build, name: str, seed: int = 0, seconds: float = 60.0) -> Run:
     return run(pilot, plant, seconds)
 
 
-def waves(build: Build, declared: dict[str, float], heaving: float, **truth: Any) -> tuple[float, float]:
+def waves(
+    build: Build, declared: dict[str, float], heaving: float, **truth: Any
+) -> tuple[float, float]:
     """The worst thruster's RMS swing over its limit, and how far the ship strays.
 
     As in dynamic positioning's usual model, motion of amplitude `heaving` at 8 s is added to x and
@@ -143,7 +145,9 @@ def waves(build: Build, declared: dict[str, float], heaving: float, **truth: Any
     run(pilot, plant, 200.0, sense)
     late = run(pilot, plant, 200.0, sense)
     limits = [thruster.max_force for thruster in pilot.vehicle.thrusters]
-    return float((late.forces.std(axis=0) / limits).max()), late.furthest(-np.array(offsets[-2000:]))
+    return float((late.forces.std(axis=0) / limits).max()), late.furthest(
+        -np.array(offsets[-2000:])
+    )
 
 
 def push_table() -> None:
@@ -163,7 +167,9 @@ def push_table() -> None:
         return [name, f"{new[0][0]:.3f}", *less, f"{new[0][1] / old[0][1]:.2f}"]
 
     less = ["Times less: level", "upward", "level, twice the delay"]
-    print_table(["Vehicle", "Moved (m)", *less, "Thrust noise, over the release's"], map(row, sources))
+    print_table(
+        ["Vehicle", "Moved (m)", *less, "Thrust noise, over the release's"], map(row, sources)
+    )
 
 
 def pool_table() -> None:
@@ -172,7 +178,9 @@ def pool_table() -> None:
         buzz, strayed = max(one.buzz for one in runs), max(one.furthest() for one in runs)
         return [name, build.__name__, f"{buzz:.2f}", f"{100 * strayed:.1f}"]
 
-    rows = (row(name, build) for name in ("bluerov2", "bluerov2_heavy") for build in (today, released))
+    rows = (
+        row(name, build) for name in ("bluerov2", "bluerov2_heavy") for build in (today, released)
+    )
     print_table(["Vehicle", "Autopilot", "Change of thrust a step (N)", "Holds within (cm)"], rows)
 
 
@@ -181,7 +189,9 @@ def waves_table() -> None:
         build, declared = (today, {"environment.wave_period": period}) if period else (released, {})
         truth = {"waves": {"height": 0.5, "period": 8.0, "direction": 0.9, "spectrum": sea}}
         added = sea == "added to odometry"
-        swing, strayed = waves(build, declared, 0.5) if added else waves(build, declared, 0, **truth)
+        swing, strayed = (
+            waves(build, declared, 0.5) if added else waves(build, declared, 0, **truth)
+        )
         return [sea, f"{period} s" if period else "released", f"{swing:.1%}", f"{strayed:.2f}"]
 
     seas = ("added to odometry", "regular", "jonswap")

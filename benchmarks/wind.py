@@ -36,7 +36,9 @@ def description(delay: float) -> dict[str, Any]:
             "torque_per_force": sense * quad["k_m"] / quad["k_eta"],
             "time_constant": quad["tau_m"],
         }
-        for (name, position), sense in zip(quad["rotor_pos"].items(), quad["rotor_directions"], strict=True)
+        for (name, position), sense in zip(
+            quad["rotor_pos"].items(), quad["rotor_directions"], strict=True
+        )
     }
     return {
         "body": {"mass": quad["mass"], "inertia": [quad["Ixx"], quad["Iyy"], quad["Izz"]]},

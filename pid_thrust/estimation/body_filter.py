@@ -33,6 +33,7 @@ class BodyFilter:
         wave_axes = [i for i, loop in enumerate(model.gains.loops) if loop.observer.wave_period]
         self.model, self.channels, self.meter = model, Channels(period), NoiseMeter()
         self._kalman, self._changes = KalmanFilter(period, wave_axes, waves), ChangeDetector()
+        self.has_waves = bool(wave_axes)
         self.predictor = Predictor(model.dynamics, Body(ZERO, IDENTITY, ZERO, ZERO), Trim())
         self.blind: tuple[int, ...] = ()
         """The world's axes with neither a position nor a velocity."""
@@ -73,7 +74,8 @@ class BodyFilter:
     def restart(self, body: Body, disturbance: Trim) -> None:
         variances = self.meter.variances.copy()
         variances[[*self.channels.missing]] = _UNKNOWN
-        self._kalman.restart(variances)
+        waves = self._kalman.restart(variances, (*body.velocity, *body.rate)).tolist()
+        body = body._replace(velocity=body.velocity - waves[:3], rate=body.rate - waves[3:])
         self.meter.restart()
         self._changes = ChangeDetector()
         self.predictor = Predictor(self.model.dynamics, body, disturbance)

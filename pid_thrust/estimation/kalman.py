@@ -8,16 +8,14 @@ from scipy.linalg import expm
 from scipy.linalg.lapack import dposv
 
 from pid_thrust.geometry import clamp, low_pass_share
-from pid_thrust.model.bandwidth import WAVE_DAMPING, ProcessNoise
+from pid_thrust.model.bandwidth import WAVE_DAMPING, WAVE_SIZE, ProcessNoise
 from pid_thrust.signals import Array
 
 TWIST, DISTURBANCE, RIGID = 6, 12, 18
 """The states: six of pose, of twist and of disturbance; then the waves' offsets, and speeds."""
 _GRAINS = 20
 """A transition is kept for each time step, rounded to this many parts of the odometry's period."""
-_WAVE_SIZE = 0.5
-"""In m or rad: the wave motion that is expected before any has been seen."""
-_PERIOD_ERROR, _PERIOD_MEMORY, _SAME_PERIOD = 1.25, 4.0, 0.005
+_PERIOD_ERROR, _PERIOD_MEMORY, _SAME_PERIOD = 1.25, 5.0, 0.02
 """The waves' frequency is tracked within this factor of the file's, over this many periods, in
 steps of at least this fraction."""
 
@@ -35,19 +33,26 @@ class KalmanFilter:
         self._seen = np.eye(12, size)
         self._seen[self._wave_channels, range(RIGID, size)] = 1.0
         self._declared = self._frequency = tau / (wave_period or 1.0)
-        self._transitions: dict[int, Array] = {}
+        self._transitions: dict[int, tuple[Array, Array]] = {}
         self.covariance = self._quiet = np.zeros((size, size))
         self._firmer = [self._quiet] * 2
-        self._waves, self._squares = np.zeros(size - RIGID), np.zeros(2)
+        self._waves = np.zeros(size - RIGID)
+        self._squares = np.square([WAVE_SIZE, WAVE_SIZE * self._declared])
+        """The mean squares of the waves' offset and speed."""
 
-    def restart(self, variances: Array) -> None:
-        """`variances` are those of the pose and the twist."""
-        self.covariance = covariance = np.diag(np.pad(variances, (0, len(self.covariance) - 12)))
-        self._waves = np.zeros(len(self._waves))
-        # The first sample is known well. How it splits into drift and wave is not.
-        for wave, drift in enumerate(self._wave_channels, RIGID):
-            variance = (_WAVE_SIZE * (self._declared if drift >= TWIST else 1.0)) ** 2
-            covariance[np.ix_([drift, wave], [drift, wave])] += variance * (2 * np.eye(2) - 1)
+    def restart(self, variances: Array, twist: Sequence[float]) -> Array:
+        """`variances` are those of the pose and the twist. Returns the twist's share of waves."""
+        process, count = self._quiet.diagonal(), len(self._wave_axes)
+        settled = np.sqrt(process[TWIST:DISTURBANCE] * process[DISTURBANCE:RIGID])
+        self.covariance = np.diag(np.r_[variances, settled, np.zeros(2 * count)])
+        # The first position is known well, but not how it splits into drift and wave.
+        for wave, drift in enumerate(self._wave_axes, RIGID):
+            pair = np.ix_([drift, wave], [drift, wave])
+            self.covariance[pair] += WAVE_SIZE**2 * np.array([[1, -1], [-1, 1]])
+        fastest = WAVE_SIZE * self._declared
+        speeds = np.take(twist, self._wave_axes).clip(-fastest, fastest)
+        self._waves = np.r_[np.zeros(count), speeds]
+        return self._seen[TWIST:, RIGID:].dot(self._waves)
 
     def forget(self, states: list[int], variance: float) -> None:
         """These states start afresh. A variance of zero holds them as they are."""
@@ -63,18 +68,20 @@ class KalmanFilter:
             np.diag(np.concatenate([*(firm - quiet)[:3] * group, offsets, offsets]))
             for group in ((1, 1, 1, 0, 0, 0), (0, 0, 0, 1, 1, 1))
         ]
-        if self._squares[0]:  # An oscillator's RMS speed is its frequency times its RMS offset.
+        if self._wave_axes:  # An oscillator's RMS speed is its frequency times its RMS offset.
             low, high = self._declared / _PERIOD_ERROR, self._declared * _PERIOD_ERROR
-            frequency = clamp(sqrt(self._squares[1] / self._squares[0]), low, high)
+            frequency = clamp(sqrt(self._squares[1] / (self._squares[0] or 1.0)), low, high)
             if abs(frequency / self._frequency - 1) > _SAME_PERIOD:
                 self._frequency, self._transitions = frequency, {}
 
     def predict(self, dt: float, firmness: tuple[float, float]) -> None:
         """`firmness` is from 0 to 1, for travel and for turning."""
-        transition, process = self._transition(round(dt / self._grain)), self._quiet
+        (half, transition), process = self._transition(round(dt / self._grain)), self._quiet
         if any(firmness):
             process = process + self._firmer[0] * firmness[0] + self._firmer[1] * firmness[1]
-        self.covariance = transition.dot(self.covariance).dot(transition.T) + process * dt
+        # The step's process noise enters halfway through it.
+        midway = half.dot(self.covariance).dot(half.T) + process * dt
+        self.covariance = half.dot(midway).dot(half.T)
         if self._wave_axes:
             self._waves = transition[RIGID:, RIGID:].dot(self._waves)
             share = low_pass_share(dt, _PERIOD_MEMORY * tau / self._declared)
@@ -97,11 +104,13 @@ class KalmanFilter:
             self._waves += correction[RIGID:]
         return correction[:RIGID], self._seen.dot(correction)
 
-    def _transition(self, grains: int) -> Array:
+    def _transition(self, grains: int) -> tuple[Array, Array]:
+        """Over half of a step, and the whole."""
         if (transition := self._transitions.get(grains)) is None:
             slopes, frequency = np.zeros(self.covariance.shape), self._frequency
             slopes[:RIGID, :RIGID] = np.eye(RIGID, k=6)
             oscillator = [[0.0, 1.0], [-(frequency**2), -2 * WAVE_DAMPING * frequency]]
             slopes[RIGID:, RIGID:] = np.kron(oscillator, np.eye(len(self._wave_axes)))
-            transition = self._transitions[grains] = expm(slopes * (grains * self._grain))
+            half = expm(slopes * (grains * self._grain / 2))
+            transition = self._transitions[grains] = half, half @ half
         return transition

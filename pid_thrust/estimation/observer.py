@@ -59,14 +59,14 @@ class Observer:
             self._update_slowly(odometry.now)
 
         self._running &= not odometry.resumed
-        predicts = self._filter_sample(dt, thrust_before, sample, news) and self._closed
+        filtered = self._filter_sample(dt, thrust_before, sample, news)
         vehicle, disturbance, steady = (
             self._model.vehicle,
             kalman.predictor.disturbance,
             self._steady,
         )
-        if predicts and vehicle.observer.enabled:
-            body = kalman.predictor.after(odometry.now - sampled, *thrust_since)
+        if vehicle.observer.enabled and (self._closed or kalman.has_waves):
+            body = kalman.predictor.after((odometry.now - sampled) * filtered, *thrust_since)
         else:
             body = kalman.filled(sample)
         if not vehicle.observer.enabled:
@@ -89,7 +89,8 @@ class Observer:
             was_closed, self._closed = self._closed, demand.closed_loop
             if not (was_closed and self._closed):
                 self._steady = -demand.trim
-                self._running &= not self._closed
+                # In waves the filter takes long to settle, so there it goes on.
+                self._running &= not self._closed or self._filter.has_waves
 
     def _filter_sample(self, dt: float, thrust: Thrust, sample: Motion, news: Array) -> bool:
         """Returns False if the filter had to start afresh from this sample."""

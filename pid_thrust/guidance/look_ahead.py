@@ -32,7 +32,7 @@ def look_ahead(
 
 
 class LookAhead:
-    """The push goes through the velocity PID, so that its integrator, if any, holds a steady load."""
+    """The push goes through the velocity PID, whose integrator, if any, holds a steady load."""
 
     def __init__(self, model: Model) -> None:
         self._options, self._limits = model.vehicle.guidance, model.travel

@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 from pid_thrust.geometry import clamp
 
-WAVE_DAMPING = 0.1
-"""Of the oscillator that stands for the waves' spectrum."""
-_DRIFT, _DRIFT_LEARNING = 0.3, 0.1
-"""Of the waves' frequency: up to where motion counts as drift, and how fast its cause is learnt."""
+WAVE_DAMPING, WAVE_SIZE = 0.05, 0.5
+"""Of the oscillator that stands for the waves' spectrum; and the motion to expect, in m."""
 _SLOWEST = 1.5
 """Of the loop's bandwidth. Tracking any slower, whatever the noise, would fly the model alone."""
 _ANCHORING = 0.25
 """Of the loop's bandwidth: the least pull toward the position, against a biased velocity."""
 _SEPARATION = 4.0
 """Tracking is at least this many times as quick as learning, or the filter would ring."""
-_SLOW_SENSOR = 2.0
-"""Learning takes at least this many of a sensor's periods."""
+_PER_READING = 2.0
+"""Tracking is no quicker than this over the time between two velocities."""
+_QUIET_NOISE, _FIRM_NOISE = 0.02, 0.4
+"""The RMS noise that the thrust may have, as a fraction of what the axis has to spare."""
 
 
 class Sensor(NamedTuple):
@@ -59,8 +59,8 @@ class Bandwidths:
     """While the samples differ from the prediction by their noise alone."""
     firm: Poles
     """When they differ by more."""
-    bearable_noise: float
-    """What the estimated velocity may have while quiet, in m/s or rad/s."""
+    saturating_error: float
+    """The error in velocity, in m/s or rad/s, that the PIDs would answer with all spare thrust."""
     wave_period: float | None = None
 
     def quickened(self, by: float) -> "Bandwidths":
@@ -68,30 +68,33 @@ class Bandwidths:
         return replace(self, loop=self.loop * by, quiet=quiet, firm=firm)
 
     def noises(self, position: Sensor, velocity: Sensor) -> tuple[ProcessNoise, ProcessNoise]:
-        """The quiet process noise and the firm one. Both are slowed for sensors that are noisy."""
+        """The process noise for the quiet filter, and for the firm one."""
         if position.noise == velocity.noise == inf:
             return ProcessNoise(), ProcessNoise()
-        # A first-order filter of bandwidth w passes a variance of w / 2 times the noise's density.
-        room = 2 * self.bearable_noise**2
-        bearable = max(room / velocity.density, (room / position.density) ** (1 / 3))
-        share = clamp(bearable, _SLOWEST * self.loop, self.quiet.tracking) / self.quiet.tracking
-        quiet = self._noise(self.quiet, share, position, velocity)
-        # A wave looks like a push, so in waves the filter stays quiet.
-        return quiet, quiet if self.wave_period else self._noise(
-            self.firm, share, position, velocity
-        )
 
-    def _noise(
-        self, poles: Poles, share: float, position: Sensor, velocity: Sensor
-    ) -> ProcessNoise:
-        period = velocity.period if velocity.period < inf else position.period
-        tracking, anchoring = poles.tracking * share, _ANCHORING * self.loop
-        learning = min(poles.learning, tracking / _SEPARATION, 1 / (_SLOW_SENSOR * period))
-        # Differentiated, a position is a velocity whose noise grows with the frequency.
-        density = 1 / (1 / velocity.density + 1 / (position.density * tracking**2))
-        driving, wave = density * tracking**2, 0.0
-        if self.wave_period:
-            learning = min(self.loop, _DRIFT_LEARNING * tau / self.wave_period)
-            driving, wave = driving * _DRIFT**4, driving
-        drifting = position.density * anchoring**2 if position.noise < inf else 0.0
-        return ProcessNoise(drifting, driving, driving * learning**2, wave)
+        def noise(poles: Poles, thrust_noise: float) -> ProcessNoise:
+            tracking, learning = self._slowed(poles, thrust_noise, position, velocity)
+            # Differentiated, a position is a velocity whose noise grows with the frequency.
+            density = 1 / (1 / velocity.density + 1 / (position.density * tracking**2))
+            driving, anchoring = density * tracking**2, _ANCHORING * self.loop
+            if self.wave_period:
+                # The drift's spectrum falls as 1 / w⁴. It meets the waves' at the loop's bandwidth.
+                drift = driving * (self.loop * self.wave_period / tau) ** 4
+                return ProcessNoise(0.0, drift, drift * learning**2, driving)
+            drifting = position.density * anchoring**2 if position.noise < inf else 0.0
+            return ProcessNoise(drifting, driving, driving * learning**2)
+
+        if self.wave_period:  # A wave looks like a push, so the filter is never made firm.
+            return (noise(self.quiet, inf),) * 2
+        return noise(self.quiet, _QUIET_NOISE), noise(self.firm, _FIRM_NOISE)
+
+    def _slowed(
+        self, poles: Poles, thrust_noise: float, position: Sensor, velocity: Sensor
+    ) -> Poles:
+        """As far as the sensors' noise and rate allow."""
+        # A first-order filter of bandwidth w passes a variance of w / 2 times the noise's density.
+        room = 2 * (thrust_noise * self.saturating_error) ** 2
+        bearable = max(room / velocity.density, (room / position.density) ** (1 / 3))
+        period = velocity.period if velocity.period < inf else 2 * position.period
+        tracking = clamp(min(bearable, _PER_READING / period), _SLOWEST * self.loop, poles.tracking)
+        return Poles(tracking, min(poles.learning, tracking / _SEPARATION))

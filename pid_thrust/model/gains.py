@@ -6,55 +6,26 @@ so one rule serves them all.
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
-from math import sqrt, tan, tau
+from math import sqrt, tan
 
 from pid_thrust.config.options import AxisGains
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.geometry import clamp
-from pid_thrust.model.bandwidth import Bandwidths, Poles
+from pid_thrust.model.loop import CROSSOVER, STIFFNESS, AxisPlant, Loop, PidGains
+from pid_thrust.model.observed import among_waves, by_tilting, observer_for, on_estimates
 from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics
 
-_CROSSOVER = 0.38
-"""Inner gain times the loop's lag and delay. With the outer loop closed, 45° of phase margin."""
 _OUTER = 1 / 4
 _TILT_OUTER = 1 / 3
-"""Outer gain over inner gain: in general, and for the axes that a vehicle tilts about."""
-_INTEGRAL = 1 / 6
-"""Inner `ki` over inner `kp` squared."""
+"""Outer gain over inner gain: in general, and for the axes that a vehicle tilts about. The
+integral gives the rest of `STIFFNESS`."""
 _DOUBT = 0.7
 """Gains on an inertia that was only estimated are lowered by this."""
 _FLOW = 1.0
 """In m/s. Attitude is made stiff enough, if it can be, that this flow cannot turn it broadside."""
 _MOST_LEAD = 8.0
 """For that, and only that, the derivative may shorten the lag by this much."""
-_IN_WAVES = 0.3
-"""The highest bandwidth, over the waves' frequency."""
-
-_KP, _OBSERVED_OUTER, _KD, _DERIVATIVE_FILTER = 0.8, 0.5, 0.3, 0.22
-_QUIET, _TRACKING_PER_LAG = Poles(2.0, 0.15), 4.0
-_FIRM, _LEARNING_DELAYS = Poles(24.0, 2.4), 5.4
-_TILT_KP, _TILT_KD, _TILT_QUIET, _TILT_FIRM = 0.8, 0.45, Poles(5.0, 0.7), Poles(12.0, 4.0)
-"""With the observer, in units of the bandwidth."""
-_MOST_ROOM, _ROOM_USED = 2.0, 0.4
-_THRUST_NOISE = 0.15
-"""Of what an axis has to spare, RMS."""
-
-
-@dataclass(frozen=True)
-class _Axis:
-    lag: float
-    delay: float
-    acceleration: float
-    damping: float = 0.0
-    """Linear drag over inertia, in 1/s."""
-    upset: float = 0.0
-    """The negative stiffness that a flow gives it, in 1/s²."""
-    wave_period: float | None = None
-
-    def quickest(self, lead: float) -> float:
-        """The bandwidth that its latency allows, if a derivative shortens the lag this much."""
-        return _CROSSOVER / (self.delay + self.lag / lead)
 
 
 @dataclass(frozen=True)
@@ -72,35 +43,6 @@ class _Sensing:
 _TRAVEL = _Sensing(fastest=5.0, small_error=0.03, lead=3.0)
 _LEANING = _Sensing(fastest=5.0, small_error=0.03, lead=2.0)
 _TURNING = _Sensing(fastest=20.0, small_error=0.03, lead=3.0)
-
-
-@dataclass(frozen=True)
-class PidGains:
-    kp: float
-    ki: float = 0.0
-    kd: float = 0.0
-    derivative_filter: float = 0.0
-    integral_limit: float = 0.0
-
-
-@dataclass(frozen=True)
-class Loop:
-    """The two PIDs of one axis, and what guidance needs to know of them."""
-
-    outer: PidGains
-    inner: PidGains
-    acceleration: float
-    """What the axis has both ways."""
-    latency: float
-    """From asking for an acceleration to seeing it in odometry."""
-    bandwidth: float
-    """How quick a loop the model calls for, in 1/s, whatever the file sets."""
-    observer: Bandwidths
-
-    @property
-    def stiffness(self) -> float:
-        """Acceleration per unit of error in position or angle, at the model's gains."""
-        return (_OUTER + _INTEGRAL) * self.bandwidth**2
 
 
 @dataclass(frozen=True)
@@ -146,26 +88,30 @@ class GainSet:
 def derive_gains(vehicle: Vehicle, dynamics: Dynamics, capability: Capability) -> GainSet:
     # A command is held for a period, which on average delays it by half of one.
     delay = vehicle.odometry.delay + 0.5 / vehicle.odometry.rate
-    predicted = vehicle.odometry.delay if vehicle.observer.enabled else None
+    observed, by_rates = vehicle.observer.enabled, vehicle.output.level == "rates"
+    predicted = vehicle.odometry.delay * observed
     doubt = _DOUBT if "body.inertia" in vehicle.estimated else 1.0
     leans_about = [axis + 3 for axis in capability.level_axes] if capability.tilts else []
-    in_waves = (0, 1, 5) if dynamics.planar else (0, 1, 2)
+    in_waves = (0, 1, 5) if dynamics.planar else () if dynamics.flies else (0, 1, 2)
 
     def loop(axis: int, sensing: _Sensing, trust: float = 1.0) -> Loop:
-        plant = _Axis(
+        plant = AxisPlant(
             float(capability.lag[axis]),
             delay,
             float(capability.acceleration[axis]),
             float(dynamics.linear_damping[axis] / dynamics.per_axis[axis]),
             dynamics.broadside(axis) * _FLOW**2 / float(dynamics.per_axis[axis]),
-            vehicle.environment.wave_period if axis in in_waves and predicted is not None else None,
         )
         own = _loop(plant, sensing, trust, _TILT_OUTER if axis in leans_about else _OUTER)
-        if axis < 3 or vehicle.output.level != "rates":
-            return _observed(own, plant, predicted, trust)
-        # The flight controller has the inner loop, and its integral. Ours is left for `sim`.
-        outer = min(_CROSSOVER / (delay + vehicle.output.rate_lag), 2 * own.outer.kp)
-        return replace(own, outer=PidGains(outer), inner=replace(own.inner, ki=0.0))
+        if axis >= 3 and by_rates:
+            # The flight controller has the inner loop, and its integral. Ours is left for `sim`.
+            outer = min(CROSSOVER / (delay + vehicle.output.rate_lag), 2 * own.outer.kp)
+            return replace(own, outer=PidGains(outer), inner=replace(own.inner, ki=0.0))
+        if not observed:
+            return own
+        own = replace(own, latency=own.latency - predicted)
+        period = vehicle.environment.wave_period if axis in in_waves else None
+        return (period and among_waves(own, plant, period)) or on_estimates(own, plant, trust)
 
     gains = vehicle.gains
     turning = [
@@ -182,9 +128,13 @@ def derive_gains(vehicle: Vehicle, dynamics: Dynamics, capability: Capability) -
         if righting := abs(dynamics.righting[2]):
             max_tilt = min(max_tilt, 0.5 * capability.spare[leans_about].min() / righting)
         push = abs(dynamics.net_weight) * tan(max_tilt)
-        lag = max(_lag_of(loop(axis, _TURNING, doubt), vehicle) for axis in leans_about)
-        plant = _Axis(lag, delay, float(push / dynamics.per_axis[capability.level_axes].max()))
-        level = _observed_by_tilting(_loop(plant, _LEANING), predicted)
+        # The attitude loop is the horizontal axes' thruster, and its outer gain sets the lag.
+        leans = [loop(axis, _TURNING, doubt) for axis in leans_about]
+        lag = 1 / min(one.outer.kp if by_rates else _TILT_OUTER * one.bandwidth for one in leans)
+        acceleration = float(push / dynamics.per_axis[capability.level_axes].max())
+        level = _loop(AxisPlant(lag, delay, acceleration), _LEANING)
+        if observed:
+            level = by_tilting(replace(level, latency=level.latency - predicted))
     else:
         # The body turns under the world's x and y, so both get the weaker body axis's gains.
         driven = [
@@ -198,7 +148,7 @@ def derive_gains(vehicle: Vehicle, dynamics: Dynamics, capability: Capability) -
     ]
     by = vehicle.tuning.aggressiveness
     loops = tuple(_quickened(loop, by) for loop in _all_observed(travel + turning, capability))
-    return GainSet(loops[:3], loops[3:], float(max_tilt), delay, by, predicted or 0.0)
+    return GainSet(loops[:3], loops[3:], float(max_tilt), delay, by, predicted)
 
 
 def _quickened(loop: Loop, by: float) -> Loop:
@@ -211,58 +161,20 @@ def _quickened(loop: Loop, by: float) -> Loop:
     return replace(loop, outer=outer, inner=inner, bandwidth=loop.bandwidth * by, observer=observer)
 
 
-def _loop(axis: _Axis, sensing: _Sensing, trust: float = 1.0, outer: float = _OUTER) -> Loop:
+def _loop(axis: AxisPlant, sensing: _Sensing, trust: float = 1.0, outer: float = _OUTER) -> Loop:
     """The axis's bandwidth, and PIDs for raw samples."""
-    stiffness = outer + _INTEGRAL  # per inner gain squared
-    steady = min(sqrt(axis.upset / stiffness), trust * axis.quickest(_MOST_LEAD))
-    unsaturated = sqrt(axis.acceleration / (sensing.small_error * stiffness))
+    steady = min(sqrt(axis.upset / STIFFNESS), trust * axis.quickest(_MOST_LEAD))
+    unsaturated = sqrt(axis.acceleration / (sensing.small_error * STIFFNESS))
     kp = min(max(trust * axis.quickest(sensing.lead), steady), sensing.fastest, unsaturated)
-    if axis.wave_period:
-        kp = min(kp, _IN_WAVES * tau / axis.wave_period)
     # The derivative cancels only as much of the lag as that gain needs.
-    left = min(trust * _CROSSOVER / kp - axis.delay, axis.lag)
+    left = min(trust * CROSSOVER / kp - axis.delay, axis.lag)
     # Drag slows an integrator down. It also adds the phase margin to pay for a quicker one.
-    ki = kp * (_INTEGRAL * kp + 0.3 * min(axis.damping, kp))
+    ki = kp * ((STIFFNESS - outer) * kp + 0.3 * min(axis.damping, kp))
     # Where lag forbids the stiffness that even a third of that flow needs, margin is spent on it.
     outer = clamp(axis.upset / (3 * kp) ** 2, outer, 2 * _OUTER)
     inner = PidGains(kp, ki, kp * (axis.lag - left), max(left, 0.0))
     latency = axis.lag + axis.delay
-    return Loop(PidGains(outer * kp), inner, axis.acceleration, latency, kp, _observer(kp, axis))
-
-
-def _observer(bandwidth: float, axis: _Axis) -> Bandwidths:
-    lag = bandwidth * axis.lag
-    quiet = Poles(
-        bandwidth * (_QUIET.tracking + _TRACKING_PER_LAG * lag), bandwidth * _QUIET.learning
-    )
-    learning = 1 / (1 / (_FIRM.learning * bandwidth) + _LEARNING_DELAYS * axis.delay)
-    firm = Poles(bandwidth * _FIRM.tracking, learning)
-    per_velocity = bandwidth * (2 + 3 * lag)  # About the PIDs' gain, with the derivative's.
-    bearable = _THRUST_NOISE * axis.acceleration / per_velocity
-    return Bandwidths(bandwidth, quiet, firm, bearable, axis.wave_period)
-
-
-def _observed(loop: Loop, axis: _Axis, predicted: float | None, trust: float) -> Loop:
-    """PIDs for the observer's estimate, if it predicts: no integral, and more derivative."""
-    if predicted is None:
-        return loop
-    room = clamp(trust * axis.quickest(_TURNING.lead) / loop.bandwidth, 1.0, _MOST_ROOM)
-    bandwidth = loop.bandwidth * (1.0 if axis.wave_period else room**_ROOM_USED)
-    kd = _KD + bandwidth * axis.lag
-    inner = PidGains(_KP * bandwidth, 0.0, kd * trust, _DERIVATIVE_FILTER / bandwidth)
-    outer = PidGains(_OBSERVED_OUTER * bandwidth)
-    return replace(loop, outer=outer, inner=inner, latency=loop.latency - predicted)
-
-
-def _observed_by_tilting(loop: Loop, predicted: float | None) -> Loop:
-    """The tilt is measured, so the attitude loop's lag does not hold the observer back."""
-    if predicted is None:
-        return loop
-    bandwidth = loop.bandwidth
-    inner = PidGains(_TILT_KP * bandwidth, 0.0, _TILT_KD, _DERIVATIVE_FILTER / bandwidth)
-    poles = replace(loop.observer, loop=1.0, quiet=_TILT_QUIET, firm=_TILT_FIRM)
-    outer, observer = PidGains(_OBSERVED_OUTER * bandwidth), poles.quickened(bandwidth)
-    return Loop(outer, inner, loop.acceleration, loop.latency - predicted, bandwidth, observer)
+    return Loop(PidGains(outer * kp), inner, axis.acceleration, latency, kp, observer_for(kp, axis))
 
 
 def _all_observed(loops: list[Loop], capability: Capability) -> Iterator[Loop]:
@@ -273,14 +185,7 @@ def _all_observed(loops: list[Loop], capability: Capability) -> Iterator[Loop]:
         if pushes_level if axis is None else axis in capability.driven:
             yield loop
         else:
-            yield replace(loop, observer=replace(quickest, wave_period=loop.observer.wave_period))
-
-
-def _lag_of(leaning: Loop, vehicle: Vehicle) -> float:
-    """The attitude loop is the horizontal axes' thruster, and this is its time constant."""
-    return 1 / (
-        leaning.outer.kp if vehicle.output.level == "rates" else _TILT_OUTER * leaning.bandwidth
-    )
+            yield replace(loop, observer=quickest)
 
 
 def _overridden(loop: Loop, outer: AxisGains, inner: AxisGains) -> Loop:

@@ -9,7 +9,8 @@ import numpy as np
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.geometry import BASIS, Vector
 from pid_thrust.model.braking import move_time
-from pid_thrust.model.gains import GainSet, Loop
+from pid_thrust.model.gains import GainSet
+from pid_thrust.model.loop import Loop
 from pid_thrust.model.reach import Reach
 from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics

@@ -1,0 +1,74 @@
+"""The PIDs and the observer's poles for a loop that acts on estimates.
+
+The observer takes the integral's place, and its velocity is smooth enough for more derivative. The
+numbers are in units of the loop's bandwidth. They were chosen on the linear model in
+tuning/margins.py, as the stiffest against a push that keep 45° of phase margin over a range of lags
+and delays.
+"""
+
+from dataclasses import replace
+from math import tau
+
+from pid_thrust.geometry import clamp
+from pid_thrust.model.bandwidth import WAVE_SIZE, Bandwidths, Poles
+from pid_thrust.model.loop import AxisPlant, Loop, PidGains
+
+_OUTER, _KP, _KD, _DERIVATIVE_FILTER = 0.5, 0.8, 0.3, 0.22
+"""`kd` also grows by the bandwidth times the lag."""
+_QUIET, _TRACKING_PER_LAG = Poles(2.0, 0.15), 4.0
+_FIRM, _LEARNING_DELAYS = Poles(24.0, 2.4), 5.4
+"""Learning also takes that many delays."""
+_LEAD, _MOST_ROOM, _ROOM_USED = 3.0, 2.0, 0.4
+"""A bandwidth that was capped for the sake of noise may have room below what the latency allows.
+The PIDs take this power of that room."""
+
+_TILT_OUTER, _TILT_KP, _TILT_KD = 0.5, 0.8, 0.45
+_TILT_QUIET, _TILT_FIRM = Poles(5.0, 0.7), Poles(12.0, 4.0)
+
+_WAVE_BANDWIDTH, _WAVE_TRACKING = 0.27, 8.0
+"""Of the waves' frequency."""
+_WAVE_OUTER, _WAVE_LEARNING = 0.17, 0.17
+_WEAK, _MOST_QUICKENING = 0.1, 1.6
+"""An axis that has more than this fraction of the waves' own acceleration can afford to answer more
+of them, and is up to that much quicker."""
+
+
+def observer_for(bandwidth: float, axis: AxisPlant) -> Bandwidths:
+    lag = bandwidth * axis.lag
+    tracking = bandwidth * (_QUIET.tracking + _TRACKING_PER_LAG * lag)
+    learning = 1 / (1 / (_FIRM.learning * bandwidth) + _LEARNING_DELAYS * axis.delay)
+    quiet = Poles(tracking, bandwidth * _QUIET.learning)
+    firm = Poles(bandwidth * _FIRM.tracking, learning)
+    gain = bandwidth * (2 + 3 * lag)  # Roughly the PIDs' on a velocity, with the derivative's.
+    return Bandwidths(bandwidth, quiet, firm, axis.acceleration / gain)
+
+
+def on_estimates(loop: Loop, axis: AxisPlant, trust: float) -> Loop:
+    room = clamp(trust * axis.quickest(_LEAD) / loop.bandwidth, 1.0, _MOST_ROOM)
+    bandwidth = loop.bandwidth * room**_ROOM_USED
+    kd = trust * (_KD + bandwidth * axis.lag)
+    inner = PidGains(_KP * bandwidth, 0.0, kd, _DERIVATIVE_FILTER / bandwidth)
+    return replace(loop, outer=PidGains(_OUTER * bandwidth), inner=inner)
+
+
+def by_tilting(loop: Loop) -> Loop:
+    """The tilt is measured, so the attitude loop's lag does not hold the observer back."""
+    bandwidth = loop.bandwidth
+    inner = PidGains(_TILT_KP * bandwidth, 0.0, _TILT_KD, _DERIVATIVE_FILTER / bandwidth)
+    observer = replace(loop.observer, loop=1.0, quiet=_TILT_QUIET, firm=_TILT_FIRM)
+    outer = PidGains(_TILT_OUTER * bandwidth)
+    return replace(loop, outer=outer, inner=inner, observer=observer.quickened(bandwidth))
+
+
+def among_waves(loop: Loop, axis: AxisPlant, period: float) -> Loop | None:
+    """A loop well below the waves' frequency. None if the Munk moment would overpower it."""
+    frequency = tau / period
+    strength = axis.acceleration / (_WEAK * WAVE_SIZE * frequency**2)
+    quickening = clamp(strength ** (1 / 3), 1.0, _MOST_QUICKENING)
+    bandwidth = min(_WAVE_BANDWIDTH * frequency * quickening, loop.bandwidth)
+    if axis.upset > _KP * _WAVE_OUTER * bandwidth**2:
+        return None
+    poles = Poles(_WAVE_TRACKING * frequency, _WAVE_LEARNING * bandwidth)
+    observer = Bandwidths(bandwidth, poles, poles, loop.observer.saturating_error, period)
+    outer, inner = PidGains(_WAVE_OUTER * bandwidth), PidGains(_KP * bandwidth)
+    return replace(loop, outer=outer, inner=inner, bandwidth=bandwidth, observer=observer)
