@@ -22,8 +22,8 @@ _LEAD, _MOST_ROOM, _ROOM_USED = 3.0, 2.0, 0.4
 """A bandwidth that was capped for the sake of noise may have room below what the latency allows.
 The PIDs take this power of that room."""
 
-_TILT_OUTER, _TILT_KP, _TILT_KD = 0.5, 0.8, 0.45
-_TILT_QUIET, _TILT_FIRM = Poles(5.0, 0.7), Poles(12.0, 4.0)
+_TILT_OUTER, _TILT_KP, _TILT_KD = 0.5, 1.0, 0.5
+_TILT_QUIET, _TILT_FIRM = Poles(4.0, 0.7), Poles(16.0, 4.0)
 
 _WAVE_BANDWIDTH, _WAVE_TRACKING = 0.27, 8.0
 """Of the waves' frequency."""
