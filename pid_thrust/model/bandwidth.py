@@ -8,11 +8,9 @@ from dataclasses import dataclass, replace
 from math import inf, tau
 from typing import NamedTuple
 
-from pid_thrust.geometry import clamp
-
 WAVE_DAMPING, WAVE_SIZE = 0.05, 0.5
 """Of the oscillator that stands for the waves' spectrum; and the motion to expect, in m."""
-_SLOWEST = 1.5
+_SLOWEST = 3.0
 """Of the loop's bandwidth. Tracking any slower, whatever the noise, would fly the model alone."""
 _ANCHORING = 0.25
 """Of the loop's bandwidth: the least pull toward the position, against a biased velocity."""
@@ -96,5 +94,7 @@ class Bandwidths:
         room = 2 * (thrust_noise * self.saturating_error) ** 2
         bearable = max(room / velocity.density, (room / position.density) ** (1 / 3))
         period = velocity.period if velocity.period < inf else 2 * position.period
-        tracking = clamp(min(bearable, _PER_READING / period), _SLOWEST * self.loop, poles.tracking)
+        tracking = min(
+            max(min(bearable, _PER_READING / period), _SLOWEST * self.loop), poles.tracking
+        )
         return Poles(tracking, min(poles.learning, tracking / _SEPARATION))

@@ -13,17 +13,20 @@ from pid_thrust.geometry import clamp
 from pid_thrust.model.bandwidth import WAVE_SIZE, Bandwidths, Poles
 from pid_thrust.model.loop import AxisPlant, Loop, PidGains
 
-_OUTER, _KP, _KD, _DERIVATIVE_FILTER = 0.5, 0.8, 0.3, 0.22
+_OUTER, _KP, _KD, _DERIVATIVE_FILTER = 0.43, 0.85, 0.35, 0.22
 """`kd` also grows by the bandwidth times the lag."""
-_QUIET, _TRACKING_PER_LAG = Poles(2.0, 0.15), 4.0
-_FIRM, _LEARNING_DELAYS = Poles(24.0, 2.4), 5.4
-"""Learning also takes that many delays."""
+_QUIET, _TRACKING_PER_DELAY, _TRACKING_PER_LAG = Poles(1.55, 0.12), 4.0, 1.5
+"""Tracking grows with the delay and the lag, which would otherwise cost too much phase."""
+_FIRM, _LEARNING_DELAYS, _LEARNING_LAGS = Poles(24.0, 2.4), 6.0, 0.25
+"""Learning also takes that many delays, and that many lags."""
+_DOUBTED_OUTER, _DOUBTED_KP, _DOUBTED_KD, _DOUBTED_LEARNING = 0.5, 0.85, 0.4, 0.3
+"""Factors for an inertia that was only estimated, and may be three times too large or small."""
 _LEAD, _MOST_ROOM, _ROOM_USED = 3.0, 2.0, 0.4
 """A bandwidth that was capped for the sake of noise may have room below what the latency allows.
 The PIDs take this power of that room."""
 
 _TILT_OUTER, _TILT_KP, _TILT_KD = 0.5, 1.0, 0.5
-_TILT_QUIET, _TILT_FIRM = Poles(4.0, 0.7), Poles(16.0, 4.0)
+_TILT_QUIET, _TILT_FIRM = Poles(3.2, 0.5), Poles(16.0, 4.0)
 
 _WAVE_BANDWIDTH, _WAVE_TRACKING = 0.27, 8.0
 """Of the waves' frequency."""
@@ -35,8 +38,10 @@ of them, and is up to that much quicker."""
 
 def observer_for(bandwidth: float, axis: AxisPlant) -> Bandwidths:
     lag = bandwidth * axis.lag
-    tracking = bandwidth * (_QUIET.tracking + _TRACKING_PER_LAG * lag)
-    learning = 1 / (1 / (_FIRM.learning * bandwidth) + _LEARNING_DELAYS * axis.delay)
+    latency = _TRACKING_PER_DELAY * bandwidth * axis.delay + _TRACKING_PER_LAG * lag
+    tracking = bandwidth * (_QUIET.tracking + latency)
+    waiting = _LEARNING_DELAYS * axis.delay + _LEARNING_LAGS * axis.lag
+    learning = 1 / (1 / (_FIRM.learning * bandwidth) + waiting)
     quiet = Poles(tracking, bandwidth * _QUIET.learning)
     firm = Poles(bandwidth * _FIRM.tracking, learning)
     gain = bandwidth * (2 + 3 * lag)  # Roughly the PIDs' on a velocity, with the derivative's.
@@ -44,11 +49,17 @@ def observer_for(bandwidth: float, axis: AxisPlant) -> Bandwidths:
 
 
 def on_estimates(loop: Loop, axis: AxisPlant, trust: float) -> Loop:
+    """`trust` is under 1 if the axis's inertia was only estimated."""
     room = clamp(trust * axis.quickest(_LEAD) / loop.bandwidth, 1.0, _MOST_ROOM)
-    bandwidth = loop.bandwidth * room**_ROOM_USED
-    kd = trust * (_KD + bandwidth * axis.lag)
-    inner = PidGains(_KP * bandwidth, 0.0, kd, _DERIVATIVE_FILTER / bandwidth)
-    return replace(loop, outer=PidGains(_OUTER * bandwidth), inner=inner)
+    bandwidth, observer = loop.bandwidth * room**_ROOM_USED, loop.observer
+    outer, kp, kd = _OUTER * bandwidth, _KP * bandwidth, _KD + bandwidth * axis.lag
+    if trust < 1.0:
+        outer, kp, kd = outer * _DOUBTED_OUTER, kp * _DOUBTED_KP, kd * _DOUBTED_KD
+        # Nor is the model fit to smooth the rate, so the filter tracks closely even when quiet.
+        poles = observer.firm._replace(learning=observer.firm.learning * _DOUBTED_LEARNING)
+        observer = replace(observer, quiet=poles._replace(tracking=poles.tracking / 3), firm=poles)
+    inner = PidGains(kp, 0.0, kd, _DERIVATIVE_FILTER / bandwidth)
+    return replace(loop, outer=PidGains(outer), inner=inner, observer=observer)
 
 
 def by_tilting(loop: Loop) -> Loop:
