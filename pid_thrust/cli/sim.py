@@ -64,9 +64,7 @@ def _to_target(arguments: argparse.Namespace) -> Result:
     attitude = about(UP, yaw) * upright(vehicle)
     target = Target(tuple(arguments.target), attitude)
     try:
-        flight = fly(
-            vehicle, hold(target, arguments.duration or 30.0), truth, bool(arguments.report)
-        )
+        flight = fly(vehicle, hold(target, arguments.duration or 30.0), truth, _detailed(arguments))
     except NotArmed as error:
         raise Failure(f"{arguments.file} cannot be armed: {error}") from None
     except ValueError as error:
@@ -86,7 +84,7 @@ def _through_scenario(arguments: argparse.Namespace) -> Result:
 
     scenario = load_scenario(arguments.scenario.expanduser(), arguments.file, arguments.params)
     try:
-        cast = play(scenario, bool(arguments.report))
+        cast = play(scenario, _detailed(arguments))
     except NotArmed as error:
         raise Failure(str(error)) from None
     flights = {name: player.recorder.flight() for name, player in cast.items()}
@@ -121,6 +119,10 @@ def _through_scenario(arguments: argparse.Namespace) -> Result:
         checks.append((v.place, v.vehicle, v.figure, f"{v.bound:g}", worst, f"{v.time:g} s", word))
     parts = [table(rows), _happenings(flights), table(checks) if verdicts else ""]
     return Result("\n\n".join(filter(None, parts)), data, 0 if passed else 1)
+
+
+def _detailed(arguments: argparse.Namespace) -> bool:
+    return bool(arguments.report or arguments.log)
 
 
 def _happenings(flights: Mapping[str, Flight]) -> str:

@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.control.loops import LOOPS, SIGNALS
 from pid_thrust.signals import AXES, Array
-from pid_thrust.sim.flight import Flight
+from pid_thrust.sim.flight import DISTURBANCE, OUTSIDE, Flight
 from pid_thrust.sim.metrics import thrust_shares
 
 _MOST_POINTS, _FRAMES = 3000, 120
@@ -74,6 +74,16 @@ def thrusters(flight: Flight) -> Any:
     busiest = thrust_shares(flight).max(axis=1)
     figure.add_trace(_line(flight.times, busiest, "busiest", 7, fill="tozeroy"), 2, 1)
     return figure.update_yaxes(range=[0, 1.05], row=2)
+
+
+def disturbance(flight: Flight) -> Any:
+    """The observer's estimate and, from a simulation, the true outside wrench."""
+    figure = _stack("Disturbance, in the body frame", "force (N)", "torque (N m)")
+    for group, word, dash in ((DISTURBANCE, "estimated", "solid"), (OUTSIDE, "outside", "dash")):
+        for i, values in enumerate(flight.extras[group].T if group in flight.extras else ()):
+            line = _line(flight.times, values, f"{AXES[i]} {word}", i, dash)
+            figure.add_trace(line, 1 + i // 3, 1)
+    return figure
 
 
 def terms(flight: Flight) -> Any:

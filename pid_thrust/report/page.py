@@ -8,7 +8,7 @@ from typing import Any
 from plotly.offline import get_plotlyjs
 
 from pid_thrust.report import charts
-from pid_thrust.sim.flight import Flight
+from pid_thrust.sim.flight import DISTURBANCE, Flight
 from pid_thrust.sim.metrics import HEADINGS, figures
 
 _STYLE = """
@@ -60,6 +60,8 @@ class Page:
             self.add_table([("at", "what", "became"), *notes[:200]])
         self.add_chart(charts.tracking({"": flight}))
         self.add_chart(charts.thrusters(flight))
+        if DISTURBANCE in flight.extras:
+            self.add_chart(charts.disturbance(flight))
         if flight.loops:
             self.add_chart(charts.terms(flight))
         self.add_chart(charts.replay(flight))

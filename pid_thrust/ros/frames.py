@@ -23,7 +23,8 @@ class Frames:
     def __init__(self, node: Node, conventions: Conventions) -> None:
         self.conventions = conventions
         self.world: str | None = None
-        self.body = self._child = namespaced(node, "base_link")
+        self.child = namespaced(node, "base_link")
+        self.body = self.child
         """Forward-left-up: the frame of what we publish."""
         self._names: tuple[str, str] | None = None
 
@@ -40,22 +41,22 @@ class Frames:
     def learn(self, world: str, body: str) -> None:
         if (world, body) != self._names:
             self._names, self.world = (world, body), world.lstrip("/")
-            self._child = body.lstrip("/") or self._child
-            self.body = self._child + "_flu" * self.conventions.frd
+            self.child = body.lstrip("/") or self.child
+            self.body = self.child + "_flu" * self.conventions.frd
 
     def vectors(self, frame: str, *messages: Any) -> tuple[Literal["body", "world"], list[Triple]]:
         """Which of the two frames these are in, and them in our conventions."""
         frame, parts = frame.lstrip("/"), [xyz(message) for message in messages]
         if frame in ("", self.body):
             return "body", parts
-        if frame == self._child:
+        if frame == self.child:
             return "body", [self.conventions.body(part) for part in parts]
         if frame == self.world:
             return "world", [self.conventions.world(part) for part in parts]
         if self.world is None:
             raise ValueError(f"it is in the frame {frame!r}, and no odometry has named its frames")
         raise ValueError(
-            f"it is in the frame {frame!r}; send it in odometry's {self.world!r} or {self._child!r}"
+            f"it is in the frame {frame!r}; send it in odometry's {self.world!r} or {self.child!r}"
         )
 
     def require_world(self, frame: str) -> None:

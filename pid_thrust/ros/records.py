@@ -16,6 +16,7 @@ from pid_thrust.autopilot import Autopilot
 from pid_thrust.records import DISARMED
 from pid_thrust.ros.node import BaseNode
 from pid_thrust.signals import STATE_COLUMNS, Array, Command, State
+from pid_thrust.sim.flight import DISTURBANCE, ESTIMATE, estimate_cells, extra_columns, state_cells
 from pid_thrust.tuning.rewrite import parameter_file
 
 _OF_THIS_RUN = (
@@ -40,10 +41,9 @@ class Records:
 
     def stepped(self, state: State, command: Command) -> None:
         if self._pilot.vehicle.tuning.record and self._pilot.mode != DISARMED:
-            pose = (*state.position, *state.orientation)
-            twist = (*state.linear_velocity, *state.angular_velocity)
             each = command.forces.tolist() + command.angles.tolist()
-            self._rows.append([self._node.now(), *pose, *twist, *each])
+            estimate = estimate_cells(self._pilot.estimate)
+            self._rows.append([self._node.now(), *state_cells(state), *each, *estimate])
 
     def attend(self) -> None:
         rows, self._rows = self._rows, []
@@ -71,15 +71,16 @@ class Records:
         paths = (folder / f"{stem}{f'_{i}' if i else ''}{ending}" for i in count())
         return next(path for path in paths if not path.exists())
 
-    def _new_log(self, what: str) -> Path:
+    def _new_log(self, what: str, *groups: str) -> Path:
         (path := self._new(what, ".csv")).touch(exist_ok=False)
         names = self._pilot.vehicle.thruster_names
-        _append(path, [[*STATE_COLUMNS, *names, *(f"{name}.angle" for name in names)]])
+        angles = [f"{name}.angle" for name in names]
+        _append(path, [[*STATE_COLUMNS, *names, *angles, *extra_columns(groups)]])
         self._node.get_logger().info(f"writing {path}")
         return path
 
     def _log_flight(self, rows: list[list[float]]) -> None:
-        self._flight = self._flight or self._new_log("flight")
+        self._flight = self._flight or self._new_log("flight", ESTIMATE, DISTURBANCE)
         _append(self._flight, rows)
 
     def _propose(self, rows: Array) -> None:

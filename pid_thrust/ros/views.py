@@ -1,4 +1,4 @@
-"""The loops' signals for PlotJuggler and rqt, and markers for RViz. Unheard, they are not made."""
+"""The loops' signals, the observer's estimate, and markers for RViz. Unheard, they are not made."""
 
 import time
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from pid_thrust.autopilot import Autopilot
 from pid_thrust.control.loops import LOOPS, SIGNALS
 from pid_thrust.geometry import Triple, Vector
+from pid_thrust.ros.estimate_topics import EstimateTopics
 from pid_thrust.ros.frames import Frames
 from pid_thrust.ros.messages import fill
 from pid_thrust.ros.node import BaseNode
@@ -34,6 +35,7 @@ class Views:
             for j, signal in enumerate(SIGNALS)
         ]
         self._heard, self._looked = self._signals[:0], 0.0
+        self._estimate = EstimateTopics(node, pilot, frames)
         self._markers = node.output(MarkerArray, "markers")
         self._worker = node.worker()
         self._last: tuple[State, Command] | None = None
@@ -41,6 +43,7 @@ class Views:
 
     def stepped(self, state: State, command: Command) -> None:
         self._last = state, command
+        self._estimate.publish()
         if self._heard:
             loops, message = self._pilot.loops, Vector3Stamped()
             message.header.stamp = self._node.stamp()
@@ -52,6 +55,7 @@ class Views:
         if time.monotonic() - self._looked > 0.09:
             self._looked = time.monotonic()
             self._heard = [row for row in self._signals if row[2].get_subscription_count()]
+            self._estimate.look_for_subscribers()
             if self._last and self._frames.world and self._markers.get_subscription_count():
                 self._worker.run_latest(self._draw, *self._last)
 

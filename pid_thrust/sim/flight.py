@@ -2,8 +2,8 @@
 
 import csv
 from array import array
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from math import nan
 from pathlib import Path
 
@@ -11,7 +11,17 @@ import numpy as np
 
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.geometry import Quaternion, Triple, yaw_of
-from pid_thrust.signals import STATE_COLUMNS, Array, Numbers, State
+from pid_thrust.signals import AXES, STATE_COLUMNS, Array, Numbers, State, StateEstimate
+
+ESTIMATE, DISTURBANCE, SAMPLE, OUTSIDE = "estimate", "disturbance", "odom", "outside"
+_EXTRAS = {
+    ESTIMATE: STATE_COLUMNS[1:],
+    DISTURBANCE: AXES,
+    SAMPLE: STATE_COLUMNS[1:],
+    OUTSIDE: AXES,
+}
+"""Groups of columns that a log may have: the observer's state and disturbance and, from a
+simulation, the odometry that the autopilot was given and the true outside wrench."""
 
 
 @dataclass(frozen=True)
@@ -54,11 +64,14 @@ class Flight:
     notes: Sequence[Note] = ()
     loops: Sequence[tuple[float, list[list[Triple]]]] = ()
     """At some times, if they were recorded: see `control.loops`."""
+    extras: Mapping[str, Array] = field(default_factory=dict)
+    """By group, if they were recorded, a row for each step. NaN where there was no value."""
 
     def until(self, t: float) -> "Flight":
         rows = slice(self.row_at(t))
         cut = {key: getattr(self, key)[rows] for key in ("states", "goals", "forces", "angles")}
-        return replace(self, **cut)
+        extras = {group: values[rows] for group, values in self.extras.items()}
+        return replace(self, **cut, extras=extras)
 
     def row_at(self, t: float) -> int:
         return min(int(np.searchsorted(self.times, t - 1e-9)), len(self.states) - 1)
@@ -83,21 +96,54 @@ class Flight:
         steered = [i for i, thruster in enumerate(self.vehicle.thrusters) if thruster.steering]
         with path.open("w", newline="") as file:
             writer = csv.writer(file)
-            writer.writerow(columns_of(self.vehicle))
-            for row in np.hstack([self.states, self.forces, self.angles[:, steered]]):
+            writer.writerow(columns_of(self.vehicle) + extra_columns(self.extras))
+            parts = self.states, self.forces, self.angles[:, steered], *self.extras.values()
+            for row in np.hstack(parts):
                 writer.writerow(row.tolist())
 
 
 def columns_of(vehicle: Vehicle) -> list[str]:
-    """The header of a CSV log."""
+    """The columns that every CSV log has."""
     angles = [f"{thruster.name}.angle" for thruster in vehicle.thrusters if thruster.steering]
     return [*STATE_COLUMNS, *vehicle.thruster_names, *angles]
+
+
+def extra_columns(groups: Iterable[str]) -> list[str]:
+    """The dot keeps them apart from any thruster's name."""
+    return [f"{group}.{name}" for group in groups for name in _EXTRAS[group]]
+
+
+def split_extras(groups: Sequence[str], rows: Array) -> dict[str, Array]:
+    """`rows` has the `extra_columns` of these groups."""
+    ends = np.cumsum([len(_EXTRAS[group]) for group in groups], dtype=int)
+    return dict(zip(groups, np.split(rows, ends, axis=1), strict=False))
+
+
+def state_cells(state: State) -> list[float]:
+    return [*state.position, *state.orientation, *state.linear_velocity, *state.angular_velocity]
+
+
+def estimate_cells(estimate: StateEstimate | None) -> list[float]:
+    """The groups ESTIMATE and DISTURBANCE."""
+    if estimate is None:
+        return [nan] * len(extra_columns([ESTIMATE, DISTURBANCE]))
+    state = estimate.state
+    parts = state.position, state.orientation, state.linear_velocity, state.angular_velocity
+    return list(np.concatenate([*parts, estimate.disturbance]).tolist())
+
+
+def _sample_cells(sample: State | None) -> list[float]:
+    """An axis that is unknown reads zero, as it does for the autopilot."""
+    if sample is None:
+        return [nan] * len(_EXTRAS[SAMPLE])
+    known = (*sample.position_known, *[True] * 4, *sample.velocity_known, *[True] * 3)
+    return [cell * is_known for cell, is_known in zip(state_cells(sample), known, strict=True)]
 
 
 class Recorder:
     def __init__(self, vehicle: Vehicle) -> None:
         self._vehicle = vehicle
-        self._numbers = array("d")
+        self._numbers, self._extras = array("d"), array("d")
         self.legs: list[Leg] = []
         self.goal = (nan,) * 4
         self._notes: list[Note] = []
@@ -106,6 +152,10 @@ class Recorder:
 
     def detail(self, t: float, loops: list[list[Triple]]) -> None:
         self._loops.append((t, loops))
+
+    def observe(self, estimate: StateEstimate | None, sample: State | None, outside: Array) -> None:
+        """Call it in every step, or in none."""
+        self._extras.extend(estimate_cells(estimate) + _sample_cells(sample) + outside.tolist())
 
     def note(self, t: float, subject: str, text: str) -> None:
         if self._said.get(subject, "") != text:
@@ -117,14 +167,14 @@ class Recorder:
         self.goal = (*target.position, yaw_of(target.orientation))
 
     def add(self, t: float, state: State, forces: Numbers, angles: Numbers) -> None:
-        twist = (*state.linear_velocity, *state.angular_velocity)
-        pose = (*state.position, *state.orientation)
-        self._numbers.extend((t, *pose, *twist, *self.goal, *forces, *angles))
+        self._numbers.extend((t, *state_cells(state), *self.goal, *forces, *angles))
 
     def flight(self) -> Flight:
         count = len(self._vehicle.thrusters)
         *edges, width = np.cumsum([len(STATE_COLUMNS), 4, count, count])
         rows = np.array(self._numbers).reshape(-1, width)
         states, goals, forces, angles = np.split(rows, edges, axis=1)
-        legs, notes = tuple(self.legs), tuple(self._notes)
-        return Flight(self._vehicle, legs, states, goals, forces, angles, notes, self._loops)
+        flight = Flight(self._vehicle, tuple(self.legs), states, goals, forces, angles)
+        extras = np.array(self._extras).reshape(-1, len(extra_columns(_EXTRAS)))
+        groups = split_extras([*_EXTRAS], extras) if len(extras) else {}
+        return replace(flight, notes=tuple(self._notes), loops=self._loops, extras=groups)

@@ -6,7 +6,7 @@ from pid_thrust.plant.plant import Plant
 from pid_thrust.sim.flight import Flight, Recorder, Script, Target
 
 DETAIL = 3
-"""A `detailed` flight has the loops' signals at every this many steps."""
+"""A `detailed` flight has the estimate at every step, and the loops' signals at every this many."""
 
 
 class NotArmed(RuntimeError):
@@ -39,12 +39,14 @@ class Craft:
 
     def step(self) -> None:
         t, plant = self.time, self.plant
-        command = self.pilot.step(t, plant.receive())
+        command = self.pilot.step(t, sample := plant.receive())
         self.recorder.add(t, plant.state, command.forces.tolist(), command.angles.tolist())
         self.recorder.note(t, "mode", self.pilot.mode)
         self.recorder.note(t, "reason", self.pilot.reason)
         self.recorder.note(t, "lost", " ".join(self.pilot.lost))
         self.recorder.note(t, "findings", "; ".join(self.pilot.findings))
+        if self._detailed:
+            self.recorder.observe(self.pilot.estimate, sample, plant.outside_wrench)
         if self._detailed and self._steps % DETAIL == 0:
             self.recorder.detail(t, self.pilot.loops)
         plant.command(command.forces, command.angles)

@@ -9,8 +9,11 @@ from pid_thrust.config.csv_table import CsvTable
 from pid_thrust.config.kinds import shown
 from pid_thrust.config.text import open_text
 from pid_thrust.config.vehicle import Vehicle
-from pid_thrust.sim.flight import columns_of
+from pid_thrust.sim.flight import DISTURBANCE, OUTSIDE, SAMPLE, columns_of, extra_columns
 from pid_thrust.tuning.log import FEWEST_ROWS, Log, sound_log
+
+_OF_USE = (DISTURBANCE, SAMPLE, OUTSIDE)
+"""The groups of extra columns that are read, where a log has them."""
 
 
 def read_csv(path: Path, vehicle: Vehicle) -> Log:
@@ -29,13 +32,15 @@ def read_csv(path: Path, vehicle: Vehicle) -> Log:
             table.refuse(None, problem, "name them in a header row, as in the vehicle file")
         if twice := [name for name in wanted if header.count(name) > 1]:
             table.refuse(None, f"has two columns {twice[0]}", "keep one")
-        numbers, unreadable = table.numbers([header.index(name) for name in wanted])
-    rows = np.frombuffer(numbers).reshape(-1, len(wanted))
+        groups = [group for group in _OF_USE if {*extra_columns([group])} <= {*header}]
+        columns = [header.index(name) for name in wanted + extra_columns(groups)]
+        numbers, unreadable = table.numbers(columns)
+    rows = np.frombuffer(numbers).reshape(-1, len(columns))
     if len(rows) < FEWEST_ROWS <= len(unreadable):
         problem = f"is the first of {len(unreadable)} rows that could not be read"
         table.refuse(unreadable[0], problem, "give a plain number, such as -1.5, in every column")
     dropped = +Counter({"rows that could not be read": len(unreadable)})
-    return sound_log(str(path), vehicle, rows, dropped)
+    return sound_log(str(path), vehicle, rows, dropped, groups)
 
 
 def _listed(names: list[str]) -> str:

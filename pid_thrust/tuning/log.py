@@ -1,6 +1,7 @@
 """A flight's log, with what is unsound left out and counted."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.errors import ConfigError
 from pid_thrust.signals import LARGEST, STATE_COLUMNS, Array
-from pid_thrust.sim.flight import Flight
+from pid_thrust.sim.flight import Flight, columns_of, split_extras
 
 FEWEST_ROWS = 50
 
@@ -35,8 +36,14 @@ class Log:
         return [f"{count} {what}" for what, count in counts.items() if count]
 
 
-def sound_log(source: str, vehicle: Vehicle, rows: Array, dropped: Counter[str]) -> Log:
-    """`rows` has `columns_of` the vehicle. Raises ConfigError if too few are sound."""
+def sound_log(
+    source: str, vehicle: Vehicle, rows: Array, dropped: Counter[str], groups: Sequence[str] = ()
+) -> Log:
+    """`rows` has `columns_of` the vehicle, and then the `extra_columns` of `groups`.
+
+    Raises ConfigError if too few are sound.
+    """
+    rows, extras = np.split(rows, [len(columns_of(vehicle))], axis=1)
     sound = np.asarray((np.abs(rows) < LARGEST).all(axis=1))
     sound[sound] = np.abs(np.linalg.norm(rows[sound, 4:8], axis=1) - 1) < 0.1
     dropped["rows with NaN or no attitude"] += int((~sound).sum())
@@ -61,7 +68,8 @@ def sound_log(source: str, vehicle: Vehicle, rows: Array, dropped: Counter[str])
     angles = np.zeros(forces.shape)
     angles[:, [thruster.steering is not None for thruster in vehicle.thrusters]] = steered
     goals = np.broadcast_to(np.nan, (len(rows), 4))
-    return Log(Flight(vehicle, (), states, goals, forces, angles), dict(dropped))
+    by_group = split_extras(groups, extras[kept[first]])
+    return Log(Flight(vehicle, (), states, goals, forces, angles, extras=by_group), dict(dropped))
 
 
 def _unrestarted(times: Array, dropped: Counter[str]) -> Array:
