@@ -1,7 +1,7 @@
 """A flight's figures and a vehicle's gains, as tables."""
 
 from collections.abc import Sequence
-from math import degrees
+from math import degrees, inf
 from typing import TYPE_CHECKING
 
 from pid_thrust.cli.common import table
@@ -11,6 +11,7 @@ from pid_thrust.sim.metrics import Figures
 
 if TYPE_CHECKING:
     from pid_thrust.tuning.margins import Axis
+    from pid_thrust.tuning.noise import Sensors
 
 Rows = list[list[str]]
 
@@ -31,4 +32,12 @@ def gains_rows(axes: Sequence["Axis"]) -> Rows:
         gains = (f"{k:.3g}" for k in (axis.outer.kp, axis.inner.kp, axis.inner.ki, axis.inner.kd))
         margins = axis.margins()
         rows.append([axis.name, *gains, f"{margins.phase:.0f}°", f"{margins.gain:.1f} dB"])
+    return rows
+
+
+def sensor_rows(sensors: "Sensors") -> Rows:
+    rows, units = [["sensor", "noise", "readings"]], ("m", "m", "rad", "m/s", "rad/s")
+    for name, (noise, period), unit in zip(sensors._fields, sensors, units, strict=True):
+        if noise < inf:
+            rows.append([name, f"{noise:.2g} {unit}", f"{1 / period:.3g} Hz"])
     return rows

@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import asdict, replace
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,12 +18,19 @@ from pid_thrust.cli.common import (
     output_path,
     table,
 )
-from pid_thrust.cli.figures import Rows, gains_rows
+from pid_thrust.cli.figures import Rows, gains_rows, sensor_rows
 from pid_thrust.config.shipped import locate
 from pid_thrust.config.vehicle import Vehicle
 
 if TYPE_CHECKING:
+    from pid_thrust.tuning.log import Log
     from pid_thrust.tuning.optimise import Tuned
+
+_SOURCES = {
+    "log": "measured in the log",
+    "plant": "of the file's plant section",
+    "typical": "of typical sensors; give --log, or a plant.preset, for your own",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,35 +47,54 @@ def run(arguments: argparse.Namespace) -> Result:
     _protect_inputs(arguments, source)
     from pid_thrust.autopilot import Autopilot
     from pid_thrust.tuning.margins import axes_of
+    from pid_thrust.tuning.noise import conditions
     from pid_thrust.tuning.rewrite import rewrite
-    from pid_thrust.tuning.trial import tracking_error
 
     lines, tables, data = list[str](), list[Rows](), dict[str, Any]()
-    if arguments.log:
-        vehicle = _learn(arguments, vehicle, lines, tables, data)
-    tuned = _optimised(vehicle)
-    vehicle = vehicle.overlaid(tuned.gains)
-    rewrite(source, vehicle, arguments.output)
-    axes = axes_of(Autopilot(vehicle))
-    before, after = (
-        sum(map(tracking_error, runs)) / len(runs) for runs in (tuned.before, tuned.after)
-    )
-    tables.append(gains_rows(axes))
-    lines.append(
-        f"Pushed about on a spread of plants, it strays {1000 * after:.1f} mm; "
-        f"before tuning, {1000 * before:.1f} mm."
-    )
+    if log := arguments.log and load_log(arguments, vehicle):
+        vehicle = _learn(log, lines, tables, data)
+    truth, noise_source = conditions(vehicle, log.flight if log else None)
+    tuned = _optimised(vehicle, truth)
+    before, after, budget = tuned.before, tuned.after, vehicle.tuning.thrust_activity
+    result = vehicle.overlaid(after.gains)
+    rewrite(source, result, arguments.output)
+    axes = axes_of(Autopilot(result), tuned.sensors)
+    tables += [sensor_rows(tuned.sensors), gains_rows(axes)]
+    lines += [f"The noise is that {_SOURCES[noise_source]}.", *_outcome(tuned, budget)]
     if arguments.report:
-        _write_page(arguments, tuned, lines, tables)
+        _write_page(arguments, {"before": vehicle, "after": result}, truth, lines, tables)
     data |= {
-        "gains": tuned.gains,
+        "gains": after.gains,
         "margins": {axis.name: asdict(axis.margins()) for axis in axes},
-        "tracking_error": {"before": before, "after": after},
+        "tracking_error": {"before": before.error, "after": after.error},
+        "thrust_activity": {"before": before.activity, "after": after.activity, "budget": budget},
+        "noise_source": noise_source,
+        "sensors": {
+            name: sensor._asdict()
+            for name, sensor in tuned.sensors._asdict().items()
+            if sensor.noise < inf
+        },
         "output": str(arguments.output),
     }
     return Result(
         "\n\n".join([*map(table, tables), "\n".join([*lines, f"Wrote {arguments.output}"])]), data
     )
+
+
+def _outcome(tuned: "Tuned", budget: float) -> list[str]:
+    before, after = tuned.before, tuned.after
+    lines = [
+        f"Pushed about on a spread of plants, it strays {1000 * after.error:.1f} mm; "
+        f"before tuning, {1000 * before.error:.1f} mm.",
+        f"At rest the busiest thruster's force changes by {after.activity:.2%} of its limit a step; "
+        f"before tuning, {before.activity:.2%}. The budget, tuning.thrust_activity, is {budget:.2%}.",
+    ]
+    if after.activity > budget:
+        lines.append(
+            "The model's own gains exceed the budget, and these are no noisier. For quieter "
+            "thrusters, lower tuning.aggressiveness."
+        )
+    return lines
 
 
 def _protect_inputs(arguments: argparse.Namespace, source: Path) -> None:
@@ -79,18 +106,11 @@ def _protect_inputs(arguments: argparse.Namespace, source: Path) -> None:
                 raise Misuse(f"{out} is one of the inputs; write to another file{also}")
 
 
-def _learn(
-    arguments: argparse.Namespace,
-    vehicle: Vehicle,
-    lines: list[str],
-    tables: list[Rows],
-    data: dict[str, Any],
-) -> Vehicle:
+def _learn(log: "Log", lines: list[str], tables: list[Rows], data: dict[str, Any]) -> Vehicle:
     from pid_thrust.autopilot import Autopilot
     from pid_thrust.tuning.identify import changes_for, identify
 
-    log = load_log(arguments, vehicle)
-    found = identify(log)
+    vehicle, found = log.flight.vehicle, identify(log)
     rows = [["", "file", "log", "", "", ""]]
     for name, e in found.estimates.items():
         remark = "" if e.taken else "left as it was"
@@ -109,7 +129,7 @@ def _learn(
     return vehicle.overlaid(changes_for(Autopilot(vehicle), found))
 
 
-def _optimised(vehicle: Vehicle) -> "Tuned":
+def _optimised(vehicle: Vehicle, truth: Vehicle) -> "Tuned":
     from tqdm import tqdm
 
     from pid_thrust.sim.loop import NotArmed
@@ -119,19 +139,24 @@ def _optimised(vehicle: Vehicle) -> "Tuned":
         with tqdm(
             total=STEPS, desc="tuning", bar_format="{l_bar}{bar:30}| {elapsed}", mininterval=1
         ) as bar:
-            return optimise(vehicle, bar.update)
+            return optimise(vehicle, truth, bar.update)
     except NotArmed as error:
         raise Failure(f"it cannot be flown, and so not tuned: {error}") from None
 
 
 def _write_page(
-    arguments: argparse.Namespace, tuned: "Tuned", lines: list[str], tables: list[Rows]
+    arguments: argparse.Namespace,
+    vehicles: dict[str, Vehicle],
+    truth: Vehicle,
+    lines: list[str],
+    tables: list[Rows],
 ) -> None:
     from pid_thrust.report import charts
     from pid_thrust.report.page import Page
+    from pid_thrust.tuning.trial import trial
 
     page = Page(f"Tuning {arguments.file}", lines)
-    both = {"before": tuned.before[0], "after": tuned.after[0]}
+    both = {name: trial(vehicle, truth, detailed=True)[0] for name, vehicle in vehicles.items()}
     for rows in tables:
         page.add_table(rows)
     page.add_heading("Before and after: a move, then a push that comes and goes")

@@ -177,6 +177,12 @@ class TuningOptions:
         1.0,
         live=True,
     )
+    thrust_activity: float = declare(
+        Real(0.0, 1.0),
+        "The budget of `tune`: the RMS change of a thruster's force from step to step at rest, as "
+        "a share of its limit.",
+        0.02,
+    )
     distance: float = declare(
         POSITIVE, "Autotune keeps within this many m of its start.", 1.0, live=True
     )

@@ -12,7 +12,7 @@ from pid_thrust.config.rules import DENSE
 from pid_thrust.errors import ConfigError
 from pid_thrust.signals import Array
 from pid_thrust.tuning.log import Log
-from pid_thrust.tuning.margins import NAMES
+from pid_thrust.tuning.margins import NAMES, travel_loops
 from pid_thrust.tuning.samples import Samples
 
 INERTIA, LINEAR, QUADRATIC = slice(0, 6), slice(6, 12), slice(12, 18)
@@ -50,7 +50,7 @@ def identify(log: Log) -> Identified:
     able = pilot.capability
     latency = pilot.design.delay + float(able.lag[list(able.driven)].max(initial=0.0))
     # A weak vehicle needs longer to gain a speed that stands out from the noise.
-    weakest = min(loop.acceleration for loop in pilot.design.travel[:2])
+    weakest = min((loop.acceleration for loop in travel_loops(pilot)), default=np.inf)
     samples = Samples(log, max(latency, 0.04 / weakest))
     if samples.sound.sum() < 30:
         problem = "has too few unbroken seconds under thrust"

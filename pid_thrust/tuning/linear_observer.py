@@ -31,17 +31,28 @@ class LinearObserver:
         The first array is per unit of measured position and velocity. The second is per unit of
         the acceleration that the thrust is believed to give.
         """
-        noise = self.bandwidths.noises(*sensors)[firm]
-        poles, left, inputs = _modes(noise, sensors, damping, self.bandwidths.wave_period)
-        ahead = np.array([[1.0, self.delay, self.delay**2 / 2], [0.0, 1.0, self.delay], [0, 0, 1]])
-        ahead[:2, 1] -= damping * ahead[:2, 2]
-        states = np.einsum("ij,wj,jk->wik", ahead @ left, 1 / (s[:, None] - poles), inputs)
-        late = np.exp(-s * self.delay)
-        since = np.outer((1 - late) / s, [self.delay / 2, 1.0, 0.0])
-        return states[:, :, :2], states[:, :, 2] * late[:, None] + since
+        return _response(self, s.tobytes(), damping, sensors, firm)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=64)  # An optimiser asks for the same few, whatever gains it tries.
+def _response(
+    observer: LinearObserver,
+    points: bytes,
+    damping: float,
+    sensors: tuple[Sensor, Sensor],
+    firm: bool,
+) -> tuple[Complex, Complex]:
+    s, delay = np.frombuffer(points, complex), observer.delay
+    noise = observer.bandwidths.noises(*sensors)[firm]
+    poles, left, inputs = _modes(noise, sensors, damping, observer.bandwidths.wave_period)
+    ahead = np.array([[1.0, delay, delay**2 / 2], [0.0, 1.0, delay], [0, 0, 1]])
+    ahead[:2, 1] -= damping * ahead[:2, 2]
+    states = np.einsum("ij,wj,jk->wik", ahead @ left, 1 / (s[:, None] - poles), inputs)
+    late = np.exp(-s * delay)
+    since = np.outer((1 - late) / s, [delay / 2, 1.0, 0.0])
+    return states[:, :, :2], states[:, :, 2] * late[:, None] + since
+
+
 def _modes(
     noise: ProcessNoise, sensors: tuple[Sensor, Sensor], damping: float, wave_period: float | None
 ) -> tuple[Complex, Complex, Complex]:

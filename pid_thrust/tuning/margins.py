@@ -1,22 +1,19 @@
 """Each axis as a linear loop: its stability margins, and how well it holds."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from pid_thrust.autopilot import Autopilot
 from pid_thrust.model.bandwidth import Sensor
-from pid_thrust.model.gains import PidGains
+from pid_thrust.model.gains import Loop, PidGains
 from pid_thrust.signals import Array
 from pid_thrust.tuning.linear_observer import Complex, LinearObserver
+from pid_thrust.tuning.noise import Sensors
 
 NAMES = ("x", "y", "z", "roll", "pitch", "yaw")
-
-
-def typical_sensors(rate: float) -> tuple[Sensor, Sensor]:
-    """2 mm and 1 cm/s, or 2 mrad and 0.01 rad/s, in every sample."""
-    return Sensor(0.002, 1 / rate), Sensor(0.01, 1 / rate)
 
 
 @dataclass(frozen=True)
@@ -42,13 +39,17 @@ class Axis:
     """The attitude loop through which it is driven, in place of a thruster's lag."""
     heavier: float = 1.0
     observer: LinearObserver | None = None
-    sensors: tuple[Sensor, Sensor] = typical_sensors(100.0)
+    sensors: tuple[Sensor, Sensor] = Sensors.typical(100.0).of_axis(0)
     """Of the position and the velocity, or the attitude and the rate."""
+    period: float = 0.01
+    """Of the steps."""
 
     @property
     def frequencies(self) -> Array:
         top = np.pi / self.delay
-        return np.geomspace(min(2e-4 * top, 0.005 * (self.inner.kp or 1.0)), top, 500)
+        lowest = min(2e-4 * top, 0.005 * (self.inner.kp or 1.0))
+        # Rounded, so that gains which are nearly the same share the observer's response.
+        return _grid(2.0 ** np.floor(np.log2(lowest)), top)
 
     def off_by(self, mass: float, lag: float, delay: float) -> "Axis":
         """The plant differs by these factors, and the observer does not know."""
@@ -73,11 +74,15 @@ class Axis:
         error = np.abs(self._paths(1j * w, firm=True).sensitivity / (1j * w + self.damping)) / w**2
         return float(np.sqrt(np.sum(error**2 * np.gradient(w)) / np.pi))
 
-    def jitter(self) -> float:
-        """The RMS acceleration that the sensors' noise makes it ask for, at rest."""
-        w, densities = self.frequencies, [sensor.density for sensor in self.sensors]
-        asked = np.abs(self._paths(1j * w, firm=False).noise) ** 2
-        return float(np.sqrt(np.gradient(w) @ asked @ np.nan_to_num(densities, posinf=0) / np.pi))
+    def activity(self) -> float:
+        """The RMS change from step to step of the acceleration that noise makes it ask for."""
+        turns = np.pi * (np.arange(100) + 0.5) / 100  # In rad a step, up to Nyquist's frequency.
+        s = 1j * turns / self.period
+        asked = self._paths(s, firm=False).noise * 2 * np.sin(turns / 2)[:, None]
+        if self.tilt is not None:  # What reaches the thrusters is the attitude loop's answer.
+            asked *= self.tilt._paths(s, firm=False).ordering[:, None]
+        densities = np.nan_to_num([sensor.density for sensor in self.sensors], posinf=0)
+        return float(np.sqrt(np.mean(np.abs(asked) ** 2 @ densities) / self.period))
 
     def _paths(self, s: Complex, firm: bool) -> "_Paths":
         inner, late = _response(self.inner, s), np.exp(-s * self.delay)
@@ -98,7 +103,9 @@ class Axis:
         closed = 1 + own + outside
         loop = outside / (1 + own) if self.tilt is None else own + outside
         following = stiffness * drive / (s * (s + self.damping) * closed)
-        return _Paths(loop, (1 + own) / closed, following, feedback / closed[:, None])
+        return _Paths(
+            loop, (1 + own) / closed, following, stiffness / closed, feedback / closed[:, None]
+        )
 
 
 class _Paths(NamedTuple):
@@ -106,24 +113,28 @@ class _Paths(NamedTuple):
     sensitivity: Complex
     following: Complex
     """From the outer loop's target to what its sensor shows."""
+    ordering: Complex
+    """From that target to the command."""
     noise: Complex
     """From each of the two sensors to the command."""
 
 
-def axes_of(pilot: Autopilot) -> list[Axis]:
+def axes_of(pilot: Autopilot, sensors: Sensors | None = None) -> list[Axis]:
     """Those that it controls. The world's x and y stand for the level axes of the body."""
     able, design, dynamics = pilot.capability, pilot.design, pilot.dynamics
     damping, vehicle = dynamics.linear_damping / dynamics.per_axis, pilot.vehicle
-    sensors = typical_sensors(vehicle.odometry.rate)
+    typical, period = Sensors.typical(vehicle.odometry.rate), 1 / vehicle.odometry.rate
 
     def axis(index: int, body: int) -> Axis:
         loop, lag, observer = design.loops[index], float(able.lag[body]), None
         if vehicle.observer.enabled and (index < 3 or vehicle.output.level != "rates"):
             observer = LinearObserver(loop.observer, lag, design.predicted, design.reaction)
         plant = lag, design.delay, float(damping[body]), loop.acceleration
-        return Axis(
-            NAMES[index], loop.outer, loop.inner, *plant, observer=observer, sensors=sensors
-        )
+        pair = (sensors or typical).of_axis(index)
+        if pair == (Sensor(), Sensor()):  # Nothing measures it, so there is no loop to judge.
+            pair = typical.of_axis(index)
+        bare = Axis(NAMES[index], loop.outer, loop.inner, *plant)
+        return replace(bare, observer=observer, sensors=pair, period=period)
 
     turning = {i: axis(i, i) for i in able.driven if i > 2}
     level = [body for body in able.level_axes if body in able.driven]
@@ -132,6 +143,19 @@ def axes_of(pilot: Autopilot) -> list[Axis]:
         pairs = zip((0, 1), able.level_axes, able.level_axes[::-1], strict=True)
         travel = [replace(axis(i, body), tilt=turning[about + 3]) for i, body, about in pairs]
     return [*travel, *[axis(2, able.up_axis)] * (able.up_axis in able.driven), *turning.values()]
+
+
+def travel_loops(pilot: Autopilot) -> list[Loop]:
+    """Those that set the pace of its moves: the level ones, or with none of those the vertical."""
+    able, travel = pilot.capability, pilot.design.travel
+    if able.tilts or {*able.level_axes} & {*able.driven}:
+        return [*travel[:2]]
+    return [travel[2]] * (able.up_axis in able.driven)
+
+
+@lru_cache(maxsize=16)
+def _grid(lowest: float, highest: float) -> Array:
+    return np.geomspace(lowest, highest, 500)
 
 
 def _margins(loop: Complex) -> Margins:

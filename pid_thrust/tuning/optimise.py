@@ -1,7 +1,8 @@
-"""Gains that hold best over a spread of plants, within stated margins."""
+"""Gains that hold best over a spread of plants, within margins and a budget of thrust activity."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.optimize import minimize
@@ -12,54 +13,95 @@ from pid_thrust.model.gains import PidGains
 from pid_thrust.signals import Array
 from pid_thrust.sim.flight import Flight
 from pid_thrust.tuning.margins import NAMES, Axis, axes_of
-from pid_thrust.tuning.trial import tracking_error, trial
+from pid_thrust.tuning.noise import Sensors, measure
+from pid_thrust.tuning.trial import at_rest, thrust_activity, tracking_error, trial
+from pid_thrust.vehicle.layout import owners, spanning_matrix
 
 PHASE, GAIN = 45.0, 6.0
 _SPREAD = ((1.0, 1.0, 1.0), (0.8, 1.3, 1.5), (1.25, 1.3, 1.5), (0.8, 0.7, 0.7))
 """Mass, lag and delay, over the file's."""
 _PHASE_IN_SPREAD = 25.0
-_BOLDNESS = (1.5, 1.15)
-"""The most noise in the thrust, and stiffness, over the model's gains'. The best flight decides."""
+_BOLDNESS = (2.0, 1.25)
+"""The most stiffness, over the model's gains'. The best flight decides."""
+_HEADROOM, _ATTEMPTS = 0.95, 3
+"""The share of the allowed activity to aim at, and how often to aim lower after a flight has shown
+the linear model too hopeful."""
+_IN_USE = 0.2
+"""An axis uses the thrusters that take this share of what its busiest one takes."""
 _WORTH = 1.02
 """New gains must beat the file's by more than chance."""
 _WORSE = 3.0
 """Margins may cost some tracking. With this many times the error, the linear model has misled."""
-STEPS = len(_BOLDNESS) * (len(NAMES) + 1) + 1
+STEPS = 2 * len(_BOLDNESS) + 1
 
 Gains = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Tuned:
+class Flown:
     gains: Gains
-    """By their keys in the vehicle file."""
-    before: list[Flight]
-    after: list[Flight]
+    """By their keys in the vehicle file. Empty for the file's own."""
+    error: float
+    """The mean `tracking_error` of the trial."""
+    activity: float
+    """The `thrust_activity` of the busiest thruster."""
 
 
-def optimise(vehicle: Vehicle, advance: Callable[[], object] = lambda: None) -> Tuned:
-    """`advance` is called `STEPS` times. It starts from the model's gains, not from the file's."""
-    before = trial(vehicle)
+@dataclass(frozen=True)
+class Tuned:
+    before: Flown
+    after: Flown
+    sensors: Sensors
+    """As measured in the simulation that the gains were designed for."""
+
+
+def optimise(
+    vehicle: Vehicle, truth: Vehicle, advance: Callable[[], object] = lambda: None
+) -> Tuned:
+    """`truth` is the plant, with its sensors. `advance` is called `STEPS` times.
+
+    It starts from the model's gains, not from the file's.
+    """
+    cleared = {key: None for key in vehicle.given if key.startswith("gains.")}
+    pilot = Autopilot(vehicle.overlaid(cleared, {"tuning.aggressiveness": 1.0}))
+    resting = at_rest(pilot.vehicle, truth)
+    sensors, of_model = measure(resting), thrust_activity(resting)
+    is_plain = pilot.design == Autopilot(vehicle).design
+    of_file = of_model if is_plain else thrust_activity(at_rest(vehicle, truth))
+    allowed = np.maximum(np.minimum(of_model, of_file), vehicle.tuning.thrust_activity)
+    axes, ceiling = axes_of(pilot, sensors), float(allowed.max())
+    rooms = _rooms(pilot, allowed / np.maximum(of_model, 1e-12))
+
+    def flown(gains: Gains, activity: float) -> Flown:
+        return Flown(gains, _error(trial(vehicle.overlaid(gains), truth)), activity)
+
+    def within_budget(boldness: float) -> tuple[Gains, float] | None:
+        aim = _HEADROOM
+        for _ in range(_ATTEMPTS):
+            designed = _designed(axes, boldness, aim * rooms)
+            gains = _gains_of(designed)
+            activity = float(thrust_activity(at_rest(vehicle.overlaid(gains), truth)).max())
+            if activity <= ceiling:
+                return gains, activity
+            used = max(_activity_ratio(*pair, rooms) for pair in zip(designed, axes, strict=True))
+            aim = min(aim, used) * _HEADROOM * ceiling / activity
+        return None
+
+    before, candidates = flown({}, float(of_file.max())), []
     advance()
-    plain = vehicle.overlaid({key: None for key in vehicle.values() if key.startswith("gains.")})
-    axes = axes_of(Autopilot(plain.overlaid({"tuning.aggressiveness": 1.0})))
-    leaned_on = {axis.tilt.name for axis in axes if axis.tilt}
-    candidates = []
-    if all(_shortfall(axis) <= 0.0 for axis in axes_of(Autopilot(vehicle))):
-        candidates.append(Tuned({}, before, before))
     for boldness in _BOLDNESS:
-        done: dict[str, Axis] = {}
-        for name in NAMES[::-1]:  # Attitude first, since travel may go through it.
-            for axis in (axis for axis in axes if axis.name == name):
-                through = replace(axis, tilt=axis.tilt and done[axis.tilt.name])
-                done[name] = _best(through, axis, boldness, name in leaned_on)
-            advance()
-        gains = {key: value for axis in done.values() for key, value in keyed(axis).items()}
-        gains["tuning.aggressiveness"] = 1.0
-        candidates.append(Tuned(gains, before, trial(vehicle.overlaid(gains))))
+        found = within_budget(boldness)
         advance()
-    best = min(candidates, key=lambda one: _error(one.after) * (_WORTH if one.gains else 1.0))
-    return best if _error(best.after) < _WORSE * _error(before) else Tuned({}, before, before)
+        candidates += [flown(*found)] if found else []
+        advance()
+    if before.activity > ceiling:  # The model's gains then keep to it, if no others do.
+        candidates = candidates or [flown(_gains_of(axes), float(of_model.max()))]
+    else:
+        candidates = [one for one in candidates if one.error < _WORSE * before.error]
+        if not candidates or max(map(_shortfall, axes_of(Autopilot(vehicle), sensors))) <= 0.0:
+            candidates.append(before)
+    best = min(candidates, key=lambda one: one.error * (_WORTH if one.gains else 1.0))
+    return Tuned(before, best, sensors)
 
 
 def keyed(axis: Axis) -> Gains:
@@ -74,8 +116,38 @@ def keyed(axis: Axis) -> Gains:
     }
 
 
+def _gains_of(axes: list[Axis]) -> Gains:
+    gains = {key: value for axis in axes for key, value in keyed(axis).items()}
+    return gains | {"tuning.aggressiveness": 1.0}
+
+
 def _error(flights: list[Flight]) -> float:
-    return sum(map(tracking_error, flights))
+    return sum(map(tracking_error, flights)) / len(flights)
+
+
+def _rooms(pilot: Autopilot, by_thruster: Array) -> Array:
+    """For x to yaw, by what factor activity may grow: the least of the thrusters that it uses."""
+    able, thrusters = pilot.capability, pilot.vehicle.thrusters
+    matrix = spanning_matrix(thrusters, pilot.dynamics.center_of_mass, [*pilot.health.values()])
+    uses, rooms = np.abs(np.linalg.pinv(matrix[[*able.driven]])).T, np.full(6, by_thruster.min())
+    for axis, use in zip(able.driven, uses, strict=True):
+        rooms[axis] = by_thruster[owners(thrusters)][use >= _IN_USE * use.max()].min()
+    level = rooms[able.level_axes].min()  # The body turns under the world's x and y.
+    return np.array([level, level, rooms[able.up_axis], *rooms[3:]])
+
+
+def _activity_ratio(axis: Axis, model: Axis, rooms: Array) -> float:
+    return float(axis.activity() / max(model.activity(), 1e-12) / rooms[NAMES.index(axis.name)])
+
+
+def _designed(axes: list[Axis], boldness: float, rooms: Array) -> list[Axis]:
+    leaned_on = {axis.tilt.name for axis in axes if axis.tilt}
+    done: dict[str, Axis] = {}
+    for axis in reversed(axes):  # Attitude first, since travel may go through it.
+        most = float(rooms[NAMES.index(axis.name)] * axis.activity()), boldness * _stiffness(axis)
+        through = replace(axis, name="", tilt=axis.tilt and replace(done[axis.tilt.name], name=""))
+        done[axis.name] = replace(_best(through, *most, axis.name in leaned_on), name=axis.name)
+    return [done[axis.name] for axis in axes]
 
 
 def _shortfall(axis: Axis) -> float:
@@ -84,13 +156,15 @@ def _shortfall(axis: Axis) -> float:
     return max(1 - margins.phase / PHASE, 1 - margins.gain / GAIN)
 
 
-def _best(axis: Axis, model: Axis, boldness: float, leaned_on: bool) -> Axis:
-    if not axis.outer.kp:
+@lru_cache(maxsize=8)  # Axes often come in equal pairs.
+def _best(axis: Axis, activity: float, stiffness: float, leaned_on: bool) -> Axis:
+    """The observer does an integrator's work, so only an axis without it is given one."""
+    inner, brief = axis.inner, 0.5 * axis.delay
+    if not (axis.outer.kp and activity and (axis.observer or inner.ki)):
         return axis
-    noise, stiffness = boldness * model.jitter(), boldness * _stiffness(model)
 
     def changed(logs: Array) -> Axis:
-        outer, kp, ki, lead, smoothing = np.exp(logs).tolist()
+        outer, kp, lead, smoothing, ki, *_ = *np.exp(logs).tolist(), 0.0
         return replace(axis, outer=PidGains(outer), inner=PidGains(kp, ki, kp * lead, smoothing))
 
     def cost(logs: Array) -> float:
@@ -99,26 +173,29 @@ def _best(axis: Axis, model: Axis, boldness: float, leaned_on: bool) -> Axis:
         misses = (
             _shortfall(tried) + 0.01,
             1 - min(plant.margins().phase for plant in plants[1:3]) / _PHASE_IN_SPREAD,
-            tried.jitter() / noise - 1,
+            tried.activity() / activity - 1,
             _stiffness(tried) / stiffness - 1,
             1 - tried.inner.derivative_filter / (0.3 * tried.delay),
-            tried.inner.derivative_filter * model.inner.kp - 1,
-            # A push cannot tell the outer gain from the integral's. Travel can: 1 / kp is its lag.
-            leaned_on * (1 - tried.outer.kp / model.outer.kp),
+            tried.inner.derivative_filter * inner.kp - 1,
+            # A push cannot tell the outer gain from the inner. Travel can: 1 / kp is its lag.
+            leaned_on * (1 - tried.outer.kp / axis.outer.kp),
         )
         wander = np.mean([plant.wander() for plant in plants])
         return float(np.log(wander) + 30 * sum(max(miss, 0.0) for miss in misses))
 
-    inner, brief = axis.inner, 0.5 * axis.delay
-    lead = max(inner.kd / inner.kp, brief)
-    best = np.log([axis.outer.kp, inner.kp, inner.ki, lead, max(inner.derivative_filter, brief)])
+    lead, smoothing = max(inner.kd / inner.kp, brief), max(inner.derivative_filter, brief)
+    best = np.log([axis.outer.kp, inner.kp, lead, smoothing, *[inner.ki] * bool(inner.ki)])
+    count = len(best)
     for size in (-0.3, 0.15):
-        options = {"initial_simplex": best + size * np.eye(6, 5), "maxfev": 220}
+        options = {
+            "initial_simplex": best + size * np.eye(count + 1, count),
+            "maxfev": 9 * count**2,
+        }
         best = minimize(cost, best, method="Nelder-Mead", options=options).x
     for _ in range(60):  # Slower loops always have the margins in the end.
         if _shortfall(changed(best)) < -0.002:
             break
-        best = best - 0.05 * np.array([1.5, 1, 2.5, 0, 0])
+        best = best - 0.05 * np.array([1.5, 1, 0, 0, 2.5][:count])
     return changed(best)
 
 

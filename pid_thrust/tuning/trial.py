@@ -5,47 +5,64 @@ import numpy as np
 from pid_thrust.autopilot import Autopilot
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.geometry import UP, Rotation, about
-from pid_thrust.sim.flight import Flight, Target
+from pid_thrust.signals import Array
+from pid_thrust.sim.flight import Flight, Recorder, Target
 from pid_thrust.sim.loop import Craft
+from pid_thrust.tuning.margins import travel_loops
 
-_PLANTS = ((0.15, 1.3, 1.5, 2e-3), (-0.15, 1.0, 1.0, 1e-3))
-"""The error in mass, the lag and the delay over the file's, and the noise."""
+_PLANTS = ((0.15, 1.3, 1.5), (-0.15, 1.0, 1.0))
+"""The error in mass, and the lag and the delay over the file's."""
+_START = {"position": [0, 0, 0], "yaw": 0, "floor": None}
+_RESTING_STEPS = 900
+"""Enough to measure activity to about 5%, even if only every fifth has a new velocity."""
 
 
-def trial(vehicle: Vehicle, truth: Vehicle | None = None, seed: int = 0) -> list[Flight]:
+def trial(vehicle: Vehicle, truth: Vehicle, seed: int = 0, detailed: bool = False) -> list[Flight]:
     """On each of a few plants it makes a move, and is then pushed and twisted on its target."""
     random, vehicle = np.random.default_rng(seed), vehicle.overlaid({"health.detection": "off"})
-    pilot, flights = Autopilot(truth or vehicle), []
+    pilot, flights = Autopilot(truth), []
     able, inertias = pilot.capability, pilot.dynamics.per_axis
-    slowest = min(loop.bandwidth for loop in pilot.design.travel[:2])
-    beat = float(np.clip(max(12 / slowest, 4 * pilot.design.travel[0].acceleration ** -0.5), 5, 40))
     reach = np.array([loop.acceleration for loop in (*pilot.design.travel, *pilot.design.turning)])
     felt = [axis in able.driven or (able.tilts and axis < 3) for axis in range(6)]
     if able.nose and able.nose.needed:
         felt[:3] = [False] * 3  # It could not push back at once.
-    for error, lag, delay, noise in _PLANTS:
-        lags = {
-            t.name: {"time_constant": min(lag * t.time_constant, 60)}
-            for t in (truth or vehicle).thrusters
+    for error, lag, delay in _PLANTS:
+        lags = {t.name: {"time_constant": min(lag * t.time_constant, 60)} for t in truth.thrusters}
+        plant = {
+            "model_error": error,
+            "delay": min(delay * vehicle.odometry.delay, 5),
+            "seed": seed,
         }
-        noises = dict.fromkeys(("position_noise", "velocity_noise", "rate_noise"), noise)
-        plant = noises | {"model_error": error, "delay": min(delay * vehicle.odometry.delay, 5)}
-        start = {"seed": seed, "position": [0, 0, 0], "yaw": 0, "floor": None}
-        craft = Craft(
-            vehicle,
-            (truth or vehicle).overlaid({"thrusters": lags, "plant": plant | start}),
-            detailed=True,
-        )
+        changes = {"thrusters": lags, "plant": plant | _START}
+        craft = Craft(vehicle, truth.overlaid(changes), detailed)
         x, y, z = vehicle.fence.nearest(tuple(random.uniform(-1.0, 1.0, 3).tolist()))
         attitude = about(UP, random.uniform(-1.0, 1.0)) * able.upright
         craft.aim(Target((x, y, z * (not vehicle.body.planar)), attitude))
         push = 0.15 * reach * inertias * felt * random.choice([-1.0, 1.0], 6)
         for share in (0.0, 1.0, 0.0):
             craft.plant.push(share * push[:3], share * push[3:])
-            for _ in range(round(beat * vehicle.odometry.rate)):
+            for _ in range(_beat(pilot)):
                 craft.step()
         flights.append(craft.recorder.flight())
     return flights
+
+
+def at_rest(vehicle: Vehicle, truth: Vehicle) -> Flight:
+    """It holds its place. The flight begins once the vehicle has settled."""
+    vehicle = vehicle.overlaid({"health.detection": "off"})
+    craft = Craft(vehicle, truth.overlaid({"plant": _START}), detailed=True)
+    for _ in range(_beat(craft.pilot)):
+        craft.step()
+    craft.recorder = Recorder(vehicle)
+    for _ in range(_RESTING_STEPS):
+        craft.step()
+    return craft.recorder.flight()
+
+
+def thrust_activity(flight: Flight) -> Array:
+    """For each thruster, the RMS change of its force from step to step, as a share of its limit."""
+    changes = np.sqrt(np.mean(np.diff(flight.forces, axis=0) ** 2, axis=0))
+    return np.divide(changes, [thruster.strength for thruster in flight.vehicle.thrusters])
 
 
 def tracking_error(flight: Flight) -> float:
@@ -57,3 +74,9 @@ def tracking_error(flight: Flight) -> float:
     offsets = flight.positions[rows] - target.position
     yaws = np.array(turns)[:, 2]
     return float(np.sqrt(np.mean(offsets**2) * 3 + size**2 * np.mean(yaws**2)))
+
+
+def _beat(pilot: Autopilot) -> int:
+    """The steps that a move or a push takes to die away."""
+    times = [max(12 / loop.bandwidth, 4 / loop.acceleration**0.5) for loop in travel_loops(pilot)]
+    return round(float(np.clip(max(times, default=0.0), 5, 40)) * pilot.vehicle.odometry.rate)
