@@ -86,8 +86,9 @@ def _outcome(tuned: "Tuned", budget: float) -> list[str]:
     lines = [
         f"Pushed about on a spread of plants, it strays {1000 * after.error:.1f} mm; "
         f"before tuning, {1000 * before.error:.1f} mm.",
-        f"At rest the busiest thruster's force changes by {after.activity:.2%} of its limit a step; "
-        f"before tuning, {before.activity:.2%}. The budget, tuning.thrust_activity, is {budget:.2%}.",
+        f"At rest the busiest thruster's force changes by {after.activity:.2%} of its limit "
+        f"a step; before tuning, {before.activity:.2%}.",
+        f"The budget for that, tuning.thrust_activity, is {budget:.2%}.",
     ]
     if after.activity > budget:
         lines.append(

@@ -25,11 +25,11 @@ class LinearObserver:
 
     def response(
         self, s: Complex, damping: float, sensors: tuple[Sensor, Sensor], firm: bool
-    ) -> tuple[Complex, Complex]:
-        """Its position, velocity and disturbance now, with a row for each of `s`.
+    ) -> Complex:
+        """A transfer matrix, with a last index for `s`.
 
-        The first array is per unit of measured position and velocity. The second is per unit of
-        the acceleration that the thrust is believed to give.
+        Its rows are the position, the velocity and the disturbance now. Its columns are the
+        measured position and velocity, and the acceleration that the thrust is believed to give.
         """
         return _response(self, s.tobytes(), damping, sensors, firm)
 
@@ -41,16 +41,16 @@ def _response(
     damping: float,
     sensors: tuple[Sensor, Sensor],
     firm: bool,
-) -> tuple[Complex, Complex]:
+) -> Complex:
     s, delay = np.frombuffer(points, complex), observer.delay
     noise = observer.bandwidths.noises(*sensors)[firm]
     poles, left, inputs = _modes(noise, sensors, damping, observer.bandwidths.wave_period)
     ahead = np.array([[1.0, delay, delay**2 / 2], [0.0, 1.0, delay], [0, 0, 1]])
     ahead[:2, 1] -= damping * ahead[:2, 2]
-    states = np.einsum("ij,wj,jk->wik", ahead @ left, 1 / (s[:, None] - poles), inputs)
+    states = np.einsum("ij,wj,jk->ikw", ahead @ left, 1 / (s[:, None] - poles), inputs)
     late = np.exp(-s * delay)
-    since = np.outer((1 - late) / s, [delay / 2, 1.0, 0.0])
-    return states[:, :, :2], states[:, :, 2] * late[:, None] + since
+    states[:, 2] = states[:, 2] * late + np.outer([delay / 2, 1.0, 0.0], (1 - late) / s)
+    return np.ascontiguousarray(states)
 
 
 def _modes(

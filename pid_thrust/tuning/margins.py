@@ -1,7 +1,8 @@
 """Each axis as a linear loop: its stability margins, and how well it holds."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from math import tau
 from typing import NamedTuple
 
 import numpy as np
@@ -62,27 +63,35 @@ class Axis:
 
     def margins(self) -> Margins:
         """The lesser of those with the observer quiet, and firm."""
-        each = [
-            _margins(self.open_loop(self.frequencies, firm))
-            for firm in {False, bool(self.observer)}
-        ]
+        each = [_margins(self._firm.loop)]
+        if self.observer is not None:
+            each.append(_margins(self.open_loop(self.frequencies)))
         return Margins(min(one.phase for one in each), min(one.gain for one in each))
 
     def wander(self) -> float:
         """The root of the integrated squared error after a step of 1 in outside acceleration."""
         w = self.frequencies
-        error = np.abs(self._paths(1j * w, firm=True).sensitivity / (1j * w + self.damping)) / w**2
+        error = np.abs(self._firm.sensitivity / (1j * w + self.damping)) / w**2
         return float(np.sqrt(np.sum(error**2 * np.gradient(w)) / np.pi))
 
     def activity(self) -> float:
-        """The RMS change from step to step of the acceleration that noise makes it ask for."""
+        """The RMS change from step to step of the acceleration that noise makes it ask for.
+
+        For an axis that is driven by tilting, that is the angular acceleration times gravity.
+        """
         turns = np.pi * (np.arange(100) + 0.5) / 100  # In rad a step, up to Nyquist's frequency.
         s = 1j * turns / self.period
-        asked = self._paths(s, firm=False).noise * 2 * np.sin(turns / 2)[:, None]
+        asked = np.array(self._paths(s, firm=False).noise) * 2 * np.sin(turns / 2)
         if self.tilt is not None:  # What reaches the thrusters is the attitude loop's answer.
-            asked *= self.tilt._paths(s, firm=False).ordering[:, None]
-        densities = np.nan_to_num([sensor.density for sensor in self.sensors], posinf=0)
-        return float(np.sqrt(np.mean(np.abs(asked) ** 2 @ densities) / self.period))
+            asked *= self.tilt._paths(s, firm=False).ordering
+        noises, periods = np.nan_to_num(self.sensors, posinf=0.0).T
+        if self.observer is None:  # The PIDs see a slow sensor's reading until the next.
+            asked *= np.sinc(np.outer(periods, turns / tau / self.period)) / np.sinc(turns / tau)
+        return float(np.sqrt(np.mean((noises**2 * periods) @ np.abs(asked) ** 2) / self.period))
+
+    @cached_property
+    def _firm(self) -> "_Paths":
+        return self._paths(1j * self.frequencies, firm=True)
 
     def _paths(self, s: Complex, firm: bool) -> "_Paths":
         inner, late = _response(self.inner, s), np.exp(-s * self.delay)
@@ -91,21 +100,19 @@ class Axis:
         drive = late / (self.heavier * (self.lag * s + 1))
         if self.tilt is not None:
             drive = self.tilt._paths(s, firm).following
-        feedback, own = np.stack([stiffness, inner], axis=1), 0.0 * s
+        on_position, on_velocity, own = stiffness, inner, 0.0 * s
         if (observer := self.observer) is not None:
-            sensed, modelled = observer.response(s, self.damping, self.sensors, firm)
-            law = np.c_[feedback, np.ones(len(s))]
-            feedback, own = np.einsum("wi,wik->wk", law, sensed), (law * modelled).sum(axis=1)
+            position, velocity, disturbance = observer.response(s, self.damping, self.sensors, firm)
+            on_position, on_velocity, own = stiffness * position + inner * velocity + disturbance
             # The observer knows the commanded thrust, but a tilt it has to measure.
             believed = np.exp(-s * observer.hold) / (observer.lag * s + 1)
             own = own * (believed if self.tilt is None else drive * np.exp(s * observer.delay))
-        outside = (feedback[:, 0] / s + feedback[:, 1]) * drive / (s + self.damping)
+        outside = (on_position / s + on_velocity) * drive / (s + self.damping)
         closed = 1 + own + outside
         loop = outside / (1 + own) if self.tilt is None else own + outside
         following = stiffness * drive / (s * (s + self.damping) * closed)
-        return _Paths(
-            loop, (1 + own) / closed, following, stiffness / closed, feedback / closed[:, None]
-        )
+        noise = on_position / closed, on_velocity / closed
+        return _Paths(loop, (1 + own) / closed, following, stiffness / closed, noise)
 
 
 class _Paths(NamedTuple):
@@ -115,7 +122,7 @@ class _Paths(NamedTuple):
     """From the outer loop's target to what its sensor shows."""
     ordering: Complex
     """From that target to the command."""
-    noise: Complex
+    noise: tuple[Complex, Complex]
     """From each of the two sensors to the command."""
 
 
@@ -155,11 +162,12 @@ def travel_loops(pilot: Autopilot) -> list[Loop]:
 
 @lru_cache(maxsize=16)
 def _grid(lowest: float, highest: float) -> Array:
-    return np.geomspace(lowest, highest, 500)
+    return np.geomspace(lowest, highest, 300)
 
 
 def _margins(loop: Complex) -> Margins:
-    gain, phase = 20 * np.log10(np.abs(loop) + 1e-30), np.degrees(np.unwrap(np.angle(loop)))
+    turns = np.angle(np.append(loop[0], loop[1:] * loop[:-1].conj()))
+    gain, phase = 20 * np.log10(np.abs(loop) + 1e-30), np.degrees(np.cumsum(turns))
     phase += 180.0 - 360.0 * (phase[0] > 45.0)  # It starts between -270° and 0°.
     at_unity, at_reversal = _where_zero(gain, phase), np.abs(_where_zero(phase, gain))
     worst = float(at_unity.min()) if len(at_unity) else float(phase[-1] if gain[-1] > 0 else 180)

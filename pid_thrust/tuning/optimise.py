@@ -164,7 +164,8 @@ def _best(axis: Axis, activity: float, stiffness: float, leaned_on: bool) -> Axi
         return axis
 
     def changed(logs: Array) -> Axis:
-        outer, kp, lead, smoothing, ki, *_ = *np.exp(logs).tolist(), 0.0
+        outer, kp, lead, smoothing, *integral = np.exp(logs).tolist()
+        ki = integral[0] if integral else 0.0
         return replace(axis, outer=PidGains(outer), inner=PidGains(kp, ki, kp * lead, smoothing))
 
     def cost(logs: Array) -> float:
