@@ -17,7 +17,7 @@ from pid_thrust.tuning.trial import trial
 
 def row(hours: float, path: Path) -> list[str]:
     vehicle = Vehicle.load("bluerov2_heavy")
-    trial(vehicle)[0].write_csv(path)
+    trial(vehicle, vehicle)[0].write_csv(path)
     header, *lines = (line.partition(",")[2] for line in path.read_text().splitlines())
     with path.open("w") as file:
         file.write(f"t,{header}\n")

@@ -1,11 +1,12 @@
 """The sensors that gains are designed for: those of a log, of the file's plant, or typical ones."""
 
-from math import inf, sqrt
+from math import comb, inf, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from pid_thrust.config.declaration import values_of
 from pid_thrust.config.plant import PlantOptions
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.model.bandwidth import Sensor
@@ -25,6 +26,8 @@ _HELD = 1.5
 """In periods of the odometry: a sensor that takes longer is held between its readings."""
 _FEWEST_READINGS, _MOST_ROWS = 20, 30_000
 """The first give the noise roughly, and more than the second add nothing."""
+_ORDER = 5
+"""Of the differences. Motion at a tenth of a sensor's rate then counts for under 1% of its size."""
 _MEDIAN_SIZE = 0.6745
 """Of a normal variable, in standard deviations."""
 
@@ -61,7 +64,8 @@ def conditions(vehicle: Vehicle, log: Flight | None = None) -> Conditions:
     """A log of a simulator's true state has no noise, and so says nothing of the sensors."""
     if log is not None and not _are_clean(sensors := measure(log)):
         # The rest of the section is a guess at how the file is wrong, which the log has settled.
-        cleared = {key: None for key in vehicle.given if key.startswith("plant.")}
+        defaults = values_of(PlantOptions(), "plant.")
+        cleared = {key: defaults[key] for key in vehicle.given if key in defaults}
         period = float(np.median(np.diff(log.times)))
         return Conditions(vehicle.overlaid(cleared, {"plant": _simulating(sensors, period)}), "log")
     keys, perfect = (*TYPICAL, "twist", "dvl", "depth", "gps"), PlantOptions()
@@ -86,13 +90,14 @@ def measure(flight: Flight) -> Sensors:
 
 
 def _sensor(times: Array, changes: Array, typical: Sensor) -> Sensor:
-    """A repeated value is an old reading. The third difference of the others has 20 times the
-    variance of white noise, and next to nothing of a smooth motion."""
+    """A repeated value is an old reading. A high difference of the others keeps their white
+    noise, and next to nothing of a smooth motion. Medians pass over what is not smooth."""
     news = changes.any(axis=1)
     if news.sum() < _FEWEST_READINGS:
         return Sensor()
-    third = np.abs(np.diff(changes[news], 2, axis=0)[:, changes.any(axis=0)])
-    noise = float(np.median(third)) / _MEDIAN_SIZE / sqrt(20)
+    sizes = np.abs(np.diff(changes[news], _ORDER - 1, axis=0)[:, changes.any(axis=0)])
+    gain = _MEDIAN_SIZE * sqrt(comb(2 * _ORDER, _ORDER))
+    noise = float(np.median(np.median(sizes, axis=0))) / gain
     intervals = np.diff(times[news])
     period = float(intervals[intervals < 2.01 * np.median(intervals)].mean())  # Less dropouts.
     return Sensor(max(noise, _CLEAN * typical.noise), period)

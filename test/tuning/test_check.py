@@ -1,3 +1,4 @@
+from dataclasses import replace
 from math import degrees, log10, pi, sqrt
 
 import numpy as np
@@ -6,11 +7,12 @@ from pytest import approx
 from scipy.optimize import linprog
 
 from pid_thrust import Autopilot, Vehicle
+from pid_thrust.model.bandwidth import Sensor
 from pid_thrust.model.gains import PidGains
 from pid_thrust.tuning.margins import Axis, axes_of
 from pid_thrust.tuning.slips import slips
 from pid_thrust.tuning.survey import survey
-from support.vehicles import Loop, limits, matrix
+from support.vehicles import Loop, block, limits, matrix
 
 AXES = ("fx", "fy", "fz", "tx", "ty", "tz")
 
@@ -62,18 +64,22 @@ def test_the_wander_of_a_third_order_loop_is_the_tabled_integral():
     )
 
 
+def test_noise_through_a_slow_loop_changes_the_command_by_its_gain_times_root_two():
+    axis = Axis("x", PidGains(0.0), PidGains(0.5), 0.0, 0.005, 0.0, 1.0)
+    fast, held = ((Sensor(), Sensor(0.01, steps * axis.period)) for steps in (1, 4))
+    assert replace(axis, sensors=fast).activity() == approx(0.5 * 0.01 * sqrt(2), rel=0.01)
+    # A reading that is held changes the command in one step of four.
+    assert replace(axis, sensors=held).activity() == approx(0.5 * 0.01 * sqrt(2 / 4), rel=0.01)
+
+
+@pytest.mark.parametrize("observed", [True, False])
 @pytest.mark.parametrize(("share", "stable"), [(0.8, True), (1.25, False)])
-def test_the_plant_goes_unstable_where_the_gain_margin_says(share, stable):
-    axis = axes_of(Autopilot(Vehicle.load("x500")))[2]
-    factor = share * 10 ** (axis.margins().gain / 20)
-    loop = Loop(
-        Vehicle.load(
-            "x500",
-            {"gains.velocity.z": {"kp": factor * axis.inner.kp, "ki": factor * axis.inner.ki}},
-        )
-    )
-    loop.run(8)
-    forces = []
+def test_the_plant_goes_unstable_where_the_gain_margin_says(share, stable, observed):
+    vehicle = block({"observer.enabled": observed}, lag=0.05)
+    factor = share * 10 ** (axes_of(Autopilot(vehicle))[0].margins().gain / 20)
+    loop, forces = Loop(vehicle, {"plant.thrusters.gain": factor}), []
+    loop.plant.push([1.0, 0, 0])
+    loop.run(5)
     loop.run(1, lambda: forces.append(loop.command.forces[0]))
     assert (np.ptp(forces) < 0.05) == stable
 

@@ -10,6 +10,7 @@ from pid_thrust.control.relay import Relay
 from pid_thrust.tuning.csv_log import read_csv
 from pid_thrust.tuning.identify import changes_for, identify
 from pid_thrust.tuning.log import sound_log
+from pid_thrust.tuning.noise import conditions
 from pid_thrust.tuning.optimise import optimise
 from pid_thrust.tuning.rewrite import rewrite
 from pid_thrust.tuning.trial import tracking_error, trial
@@ -55,7 +56,7 @@ def drag(body, speeds):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", sweep(["bluerov2_heavy"], ["x500"]))
-def test_autotune_keeps_its_bounds_learns_the_vehicle_and_tracks_as_well_as_the_true_file(name):
+def test_autotune_keeps_its_bounds_and_learns_the_vehicle(name):
     true, file = wrong(name)
     loop, distance, wrenches = autotuned(file, true)
     assert (
@@ -75,10 +76,16 @@ def test_autotune_keeps_its_bounds_learns_the_vehicle_and_tracks_as_well_as_the_
     )
     speeds = np.percentile(np.abs(rows[:, 8:14]), 98, axis=0)
     assert drag(proposed.body, speeds) == approx(drag(true.body, speeds), rel=0.2, abs=0.02)
-    errors = [
-        sum(map(tracking_error, trial(v.overlaid(optimise(v).gains), true, seed=7)))
-        for v in (proposed, true)
-    ]
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("name", ["bluerov2_heavy", "x500"])
+def test_what_autotune_proposes_tracks_as_well_as_the_true_file_tuned(name):
+    true, file = wrong(name)
+    rows = autotuned(file, true)[0].pilot.take_autotune_log()[:, : 14 + len(file.thrusters)]
+    proposed, _ = learnt(file, sound_log("log", file, rows, Counter()))
+    tuned = [v.overlaid(optimise(v, conditions(v).plant).after.gains) for v in (proposed, true)]
+    errors = [sum(map(tracking_error, trial(v, conditions(true).plant, seed=7))) for v in tuned]
     assert errors[0] < 1.1 * errors[1]
 
 

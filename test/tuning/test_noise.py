@@ -1,0 +1,101 @@
+"""`tune` designs for the real sensors, and keeps to its budget of thrust activity."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.spatial.transform import Rotation
+
+from pid_thrust import Autopilot, Vehicle
+from pid_thrust.sim.flight import Flight
+from pid_thrust.tuning.noise import TYPICAL, conditions, measure
+from support.cases import sweep
+from support.generated import description
+from support.vehicles import BOAT_FILE, Loop, boat
+
+POOL = {"odometry.rate": 30, "plant.preset": "pool"}
+
+
+def swaying(noise=1.0, twist=True):
+    """A minute of lively motion at 30 Hz, with the velocity read at 6 Hz and held."""
+    t, normal = np.arange(1800)[:, None] / 30, np.random.default_rng(0).normal
+    sway, speed = np.sin(t * [1.0, 0.7, 1.3]), np.cos(t * [1.0, 0.7, 1.3]) * [1.0, 0.7, 1.3]
+    position = 0.3 * sway + noise * normal(0, [0.004, 0.004, 0.001], (1800, 3))
+    turns = 0.2 * sway + noise * normal(0, 0.003, (1800, 3))
+    velocity = (0.3 * speed + noise * normal(0, 0.02, (1800, 3)))[::5].repeat(5, axis=0)
+    rate = 0.2 * speed + noise * normal(0, 0.005, (1800, 3))
+    if not noise:
+        velocity = 0.3 * speed
+    pose = np.hstack([position, Rotation.from_rotvec(turns).as_quat()])
+    nothing = np.zeros((1800, 2))
+    return Flight(boat(), (), np.hstack([t, pose, velocity * twist, rate * twist]), *[nothing] * 3)
+
+
+def buzz(vehicle, steps=900):
+    """The busiest thruster's RMS change a step at rest, in N, on noise that `tune` has not seen."""
+    loop, forces = Loop(vehicle, {"plant.seed": 5}), []
+    loop.run(5)
+    loop.run(steps * loop.dt, lambda: forces.append(loop.command.forces))
+    return float(np.diff(forces, axis=0).std(axis=0).max())
+
+
+def test_noise_is_told_from_motion_and_a_held_reading_from_a_new_one():
+    noises, periods = np.transpose(measure(swaying()))
+    assert noises == approx([0.004, 0.001, 0.003, 0.02, 0.005], rel=0.1)
+    assert 1 / periods == approx([30, 30, 30, 6, 30])
+
+
+def test_the_sensors_are_the_logs_or_else_the_plants_or_else_typical():
+    pool = boat(-40, 40, POOL)
+    plant = conditions(pool, swaying()).plant.plant
+    assert (plant.dvl.rate, plant.dvl.noise, plant.velocity_noise) == approx((6, 0.02, 0), rel=0.1)
+    assert plant.thrusters.gain == 1.0  # The log's fit has put that into the masses.
+    assert not conditions(pool, swaying(twist=False)).plant.plant.twist
+    assert conditions(pool, swaying(noise=0.0)) == conditions(pool) == (pool, "plant")
+    assert conditions(boat()).plant.plant.velocity_noise == 0.01
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("observed", sweep([True], [False]))
+def test_tune_spends_its_budget_and_no_more(observed, tmp_path, cli):
+    (file := tmp_path / "boat.yaml").write_text(BOAT_FILE)
+    noisy = {"odometry.rate": 30, "plant": TYPICAL, "observer.enabled": observed}
+    before = buzz(Vehicle.load(file, noisy))
+    budget = 1.2 * before / 40
+    (overlay := tmp_path / "noisy.yaml").write_text(str(noisy | {"tuning.thrust_activity": budget}))
+    answer = cli("tune", file, "--params", overlay, "-o", tmp_path / "out.yaml")
+    after, said = buzz(Vehicle.load(tmp_path / "out.yaml")), answer["thrust_activity"]
+    assert said["after"] <= said["budget"] == approx(budget) and after < 1.1 * 40 * budget
+    assert (40 * said["before"], 40 * said["after"]) == approx((before, after), rel=0.1)
+    assert answer["tracking_error"]["after"] < answer["tracking_error"]["before"]
+    assert (answer["gains"]["gains.rate.yaw.ki"] == 0.0) == observed
+
+
+@pytest.mark.slow
+def test_a_lone_vertical_thruster_is_identified_and_its_noisy_gains_are_replaced(tmp_path, cli):
+    body = {"mass": 10.0, "inertia": [0.2, 0.2, 0.1], "net_buoyancy": 0.0}
+    rows = [([0, 0, 0], [0, 0, 1], -20.0, 20.0, 0.0, 0.1)]
+    text = description(body, {"fluid_density": 1000.0}, rows) | {"odometry": {"rate": 30}}
+    (file := tmp_path / "float.yaml").write_text(str(text))
+    noise = {"position_noise": 0.001, "dvl": {"rate": 6, "noise": 0.002}}
+    events = [{"at": t, "target": {"position": [0, 0, t % 2]}} for t in range(0, 30, 3)]
+    params = {"plant": noise | {"model_error": 0.3}}
+    (tmp_path / "s.yaml").write_text(str({"duration": 30, "params": params, "events": events}))
+    cli("sim", file, "--scenario", tmp_path / "s.yaml", "--log", log := tmp_path / "log.csv")
+    jumpy = {"gains.velocity.z": {"kd": 1.5, "derivative_filter": 0.0}, "tuning.thrust_activity": 0}
+    (overlay := tmp_path / "jumpy.yaml").write_text(str(jumpy))
+    answer = cli("tune", file, "--params", overlay, "--log", log, "-o", out := tmp_path / "o.yaml")
+    assert Autopilot(Vehicle.load(out)).dynamics.mass.z == approx(13, rel=0.05)
+    assert answer["noise_source"] == "log"
+    assert answer["sensors"]["velocity"] == approx({"noise": 0.002, "period": 1 / 6}, rel=0.25)
+    tuned = Vehicle.load(out, {"plant": noise})
+    plain = tuned.overlaid({key: None for key in answer["gains"] if key.startswith("gains.")})
+    assert buzz(tuned) < 1.1 * buzz(plain) < buzz(tuned.overlaid(jumpy))
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("name", ["bluerov2_heavy", "bluerov2"])
+def test_tuned_in_the_pool_an_rov_keeps_to_the_budget_or_to_what_it_had(name, tmp_path, cli):
+    (overlay := tmp_path / "pool.yaml").write_text(str(POOL))
+    cli("tune", name, "--params", overlay, "-o", tmp_path / "out.yaml")
+    allowed = max(0.02 * 51.44, buzz(Vehicle.load(name, POOL), 3000))
+    assert buzz(Vehicle.load(tmp_path / "out.yaml"), 3000) < 1.1 * allowed
