@@ -9,7 +9,7 @@ import numpy as np
 
 from pid_thrust.autopilot import Autopilot
 from pid_thrust.model.bandwidth import Sensor
-from pid_thrust.model.gains import Loop, PidGains
+from pid_thrust.model.loop import Loop, PidGains
 from pid_thrust.signals import Array
 from pid_thrust.tuning.linear_observer import Complex, LinearObserver
 from pid_thrust.tuning.noise import Sensors

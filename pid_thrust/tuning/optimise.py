@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from pid_thrust.autopilot import Autopilot
 from pid_thrust.config.vehicle import Vehicle
-from pid_thrust.model.gains import PidGains
+from pid_thrust.model.loop import PidGains
 from pid_thrust.signals import Array
 from pid_thrust.sim.flight import Flight
 from pid_thrust.tuning.margins import NAMES, Axis, axes_of

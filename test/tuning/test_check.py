@@ -8,7 +8,7 @@ from scipy.optimize import linprog
 
 from pid_thrust import Autopilot, Vehicle
 from pid_thrust.model.bandwidth import Sensor
-from pid_thrust.model.gains import PidGains
+from pid_thrust.model.loop import PidGains
 from pid_thrust.tuning.margins import Axis, axes_of
 from pid_thrust.tuning.slips import slips
 from pid_thrust.tuning.survey import survey
