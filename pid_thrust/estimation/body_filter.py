@@ -16,8 +16,9 @@ from pid_thrust.signals import Array, Motion
 
 _UNKNOWN = 1.0
 """The variance of what has not been measured, in m², m²/s² or rad²/s²."""
-_LOST_ATTITUDE = 1.0
-"""In rad. A sample this far from the prediction, or `failsafe.max_jump`, means divergence."""
+_LOST_ATTITUDE, _LAG = 1.0, 1.0
+"""The filter has diverged if a sample is this many rad from its prediction, or further from it than
+`failsafe.max_jump` and this many s of travel."""
 
 
 class Diverged(Exception):
@@ -114,7 +115,8 @@ class BodyFilter:
 
     def _check(self, innovation: Array) -> None:
         errors = innovation.tolist()
-        if (distance := Vector(*errors[:3]).norm()) > self.model.vehicle.failsafe.max_jump:
+        furthest = self.model.vehicle.failsafe.max_jump + self.predictor.body.velocity.norm() * _LAG
+        if (distance := Vector(*errors[:3]).norm()) > furthest:
             raise Diverged(f"it was {distance:.3g} m from the odometry")
         if (angle := Vector(*errors[3:6]).norm()) > _LOST_ATTITUDE:
             raise Diverged(f"it was {angle:.3g} rad from the odometry")

@@ -1,31 +1,33 @@
 """Which of a sample's twelve numbers are news: not missing, and not an old reading repeated."""
 
+from collections.abc import Sequence
 from functools import cache
-from math import inf
+from math import dist, inf
 
 import numpy as np
 
-from pid_thrust.geometry import ZERO
+from pid_thrust.geometry import ZERO, Rotation, Vector
 from pid_thrust.signals import Array, Motion
 
 _SIZES = (2, 1, 3, 3, 3)
 """The numbers that one sensor gives together: x and y, z, attitude, velocity and rate."""
 _OVERDUE, _LONGEST_HOLD = 1.6, 1.1
 """A repeated value is an old one for this many of its usual intervals, each at most so many s."""
+_ROUNDING = 1e-9
 _UNFILLED = 3
 """A twist that stays exactly zero through this many changes of the pose has not been filled in."""
 
 
 class _Channel:
     def __init__(self, period: float) -> None:
-        self._value: object = None
+        self._value: Sequence[float] = ()
         self._changed = -inf
         self.interval = self._last_interval = self._period = period
         """The usual time between two readings."""
 
-    def has_news(self, time: float, value: object) -> bool:
+    def has_news(self, time: float, value: Sequence[float]) -> bool:
         since = time - self._changed
-        if value == self._value:
+        if self._value and dist(value, self._value) < _ROUNDING:
             return since > _OVERDUE * self.interval
         # The shorter of the last two, so that one long standstill is not taken for the sensor's.
         self.interval = max(min(since, self._last_interval, _LONGEST_HOLD), self._period / 2)
@@ -38,7 +40,7 @@ class Channels:
 
     def __init__(self, period: float) -> None:
         self._channels = [_Channel(period) for _ in _SIZES]
-        self._last: Motion | None = None
+        self._last: tuple[Vector, Rotation] | None = None
         self._moves = self._turns = 0
         self.missing: tuple[int, ...] = ()
         """Those of `CHANNELS` that are not measured at all."""
@@ -50,12 +52,14 @@ class Channels:
     def news(self, time: float, sample: Motion) -> Array:
         """1 for each number that was measured anew, and 0 for the others."""
         position, attitude, velocity, rate = sample[:4]
-        last, self._last = self._last or sample, sample
-        self._moves = 0 if velocity != ZERO else self._moves + (position != last.position)
-        self._turns = 0 if rate != ZERO else self._turns + (attitude != last.orientation)
+        if attitude.w < 0.0:  # q and -q are one reading.
+            attitude = Rotation(-attitude.x, -attitude.y, -attitude.z, -attitude.w)
+        last, self._last = self._last or (position, attitude), (position, attitude)
+        self._moves = 0 if velocity != ZERO else self._moves + (position != last[0])
+        self._turns = 0 if rate != ZERO else self._turns + (attitude != last[1])
         unknown = (0, 1, 2) if self._moves >= _UNFILLED else sample.unknown_velocity
         self.missing = _missing(sample.unknown_position, unknown, self._turns >= _UNFILLED)
-        values = position[:2], position.z, attitude, velocity, rate
+        values = position[:2], position[2:], attitude, velocity, rate
         pairs = zip(self._channels, values, strict=True)
         return _flags(tuple([channel.has_news(time, new) for channel, new in pairs]), self.missing)
 

@@ -17,6 +17,8 @@ _SLOW_PERIOD = 0.2
 """In s: how often the bandwidths, the steady disturbance and the current are brought up to date."""
 _STEADY = 1.0
 """In s: the time constant with which a disturbance comes to count as steady, or as a current."""
+_LEAST_LIFT = 0.3
+"""Of the weight. Nearer to free fall, the motion says little about the thrust."""
 
 
 class Observer:
@@ -56,7 +58,7 @@ class Observer:
             self._finding = ""
         self._armed, news = status.mode != DISARMED, kalman.channels.news(sampled, sample)
         if odometry.now - self._slow_at >= _SLOW_PERIOD or kalman.needs_tuning:
-            self._update_slowly(odometry.now)
+            self._update_slowly(odometry.now, thrust_before)
 
         self._running &= not odometry.resumed
         filtered = self._filter_sample(dt, thrust_before, sample, news)
@@ -107,13 +109,23 @@ class Observer:
             return False
         return True
 
-    def _update_slowly(self, now: float) -> None:
+    def _update_slowly(self, now: float, thrust: Thrust) -> None:
         kalman, share = self._filter, low_pass_share(now - self._slow_at, _STEADY)
         kalman.tune()
         self._slow_at, self._noise = now, np.sqrt(kalman.meter.variances)
         if self._closed and self._running:
             body, disturbance = kalman.predictor.body, kalman.predictor.disturbance
-            self._steady = self._steady.toward(disturbance, share)
+            self._steady = self._steady.toward(self._at_hover(disturbance, body, thrust), share)
             if not kalman.blind:
                 current = current_from(self._model, body, disturbance.linear_world)
                 self._current = self._current.toward(current, share)
+
+    def _at_hover(self, disturbance: Trim, body: Body, thrust: Thrust) -> Trim:
+        """A flyer's vertical disturbance is mostly a wrong mass or thrust, so it grows with the
+        thrust. Scaled to hover, it does not fade in a dive, just before braking depends on it."""
+        dynamics, linear = self._model.dynamics, disturbance.linear_world
+        if not dynamics.flies:
+            return disturbance
+        lift = (body.attitude @ thrust[0]).z + dynamics.mass.z * linear.z
+        scale = 1 / max(lift / dynamics.net_weight, _LEAST_LIFT)
+        return disturbance._replace(linear_world=linear._replace(z=linear.z * scale))

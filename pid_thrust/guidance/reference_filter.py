@@ -75,7 +75,9 @@ class ReferenceFilter:
             self.goal_jerk = gap / (limits.smoothing + dt)
             self.goal_acceleration += self.goal_jerk * dt
             wanted += self.goal_acceleration
-        allowed, self.load = limits.reach.saturate(to_body @ wanted, to_body @ self._raw, effort)
+        # If a disturbance grows once braking has begun, braking harder beats passing the goal.
+        reach = (wanted.dot(self._raw) < 0.0 and limits.undisturbed) or limits.reach
+        allowed, self.load = reach.saturate(to_body @ wanted, to_body @ self._raw, effort)
         if self.load >= effort:
             # With too light a body or too long a step, drag would overshoot zero speed.
             wanted = (attitude @ allowed).limited(self._raw.norm() / (dt or 1e-9) + wanted.norm())

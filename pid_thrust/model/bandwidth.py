@@ -52,7 +52,7 @@ class Poles(NamedTuple):
 @dataclass(frozen=True)
 class Bandwidths:
     loop: float
-    """Of the control loop, in 1/s."""
+    """In 1/s: that of the control loop, or in waves the frequency at which drift ends."""
     quiet: Poles
     """While the samples differ from the prediction by their noise alone."""
     firm: Poles
@@ -76,7 +76,7 @@ class Bandwidths:
             density = 1 / (1 / velocity.density + 1 / (position.density * tracking**2))
             driving, anchoring = density * tracking**2, _ANCHORING * self.loop
             if self.wave_period:
-                # The drift's spectrum falls as 1 / w⁴. It meets the waves' at the loop's bandwidth.
+                # The drift's spectrum falls as 1 / w⁴. It meets the waves' at `loop`.
                 drift = driving * (self.loop * self.wave_period / tau) ** 4
                 return ProcessNoise(0.0, drift, drift * learning**2, driving)
             drifting = position.density * anchoring**2 if position.noise < inf else 0.0

@@ -69,6 +69,8 @@ class MotionLimits:
 
     approach: tuple[float, float] = (inf, inf)
     """The speeds to keep to near a goal."""
+    undisturbed: Reach | None = None
+    """If `reach` is what a disturbance leaves: the whole of it."""
 
     @cached_property
     def delays(self) -> Vector:
@@ -77,7 +79,7 @@ class MotionLimits:
 
     def against(self, disturbance: Vector) -> "MotionLimits":
         """While an acceleration from outside, in the body frame, takes some of the thrust."""
-        return replace(self, reach=self.reach.against(disturbance))
+        return replace(self, reach=self.reach.against(disturbance), undisturbed=self.reach)
 
     def top_speed(self, world: Vector, body: Vector, effort: float, left: float = inf) -> float:
         """Along a direction, given in both frames, with the distance `left` to go."""

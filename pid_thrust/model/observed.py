@@ -7,7 +7,7 @@ and delays.
 """
 
 from dataclasses import replace
-from math import tau
+from math import log, tau
 
 from pid_thrust.geometry import clamp
 from pid_thrust.model.bandwidth import WAVE_SIZE, Bandwidths, Poles
@@ -28,12 +28,14 @@ The PIDs take this power of that room."""
 _TILT_OUTER, _TILT_KP, _TILT_KD = 0.5, 1.0, 0.5
 _TILT_QUIET, _TILT_FIRM = Poles(3.2, 0.5), Poles(16.0, 4.0)
 
-_WAVE_BANDWIDTH, _WAVE_TRACKING = 0.27, 8.0
-"""Of the waves' frequency."""
-_WAVE_OUTER, _WAVE_LEARNING = 0.17, 0.17
-_WEAK, _MOST_QUICKENING = 0.1, 1.6
-"""An axis that has more than this fraction of the waves' own acceleration can afford to answer more
-of them, and is up to that much quicker."""
+_WEAK_IN_WAVES, _STRONG_IN_WAVES = (0.33, 0.028, 0.26, 0.033), (1.0, 0.4, 4.5, 0.28)
+"""Over the waves' frequency: where drift ends, learning, `kp`, and the outer gain. A weak axis
+answers 1% of the wave motion. A strong one can afford a tenth, and so holds far better in a flow."""
+_WEAK, _STRONG = 0.1, 2.0
+"""An axis's acceleration, over that of the waves."""
+_WAVE_TRACKING = 8.0
+_MOST_UPSET = 0.1
+"""Of the square of the frequency at which drift ends."""
 
 
 def observer_for(bandwidth: float, axis: AxisPlant) -> Bandwidths:
@@ -72,14 +74,18 @@ def by_tilting(loop: Loop) -> Loop:
 
 
 def among_waves(loop: Loop, axis: AxisPlant, period: float) -> Loop | None:
-    """A loop well below the waves' frequency. None if the Munk moment would overpower it."""
+    """A loop that lets the waves pass. None if the Munk moment would overpower it."""
     frequency = tau / period
-    strength = axis.acceleration / (_WEAK * WAVE_SIZE * frequency**2)
-    quickening = clamp(strength ** (1 / 3), 1.0, _MOST_QUICKENING)
-    bandwidth = min(_WAVE_BANDWIDTH * frequency * quickening, loop.bandwidth)
-    if axis.upset > _KP * _WAVE_OUTER * bandwidth**2:
+    strength = clamp(axis.acceleration / (WAVE_SIZE * frequency**2), _WEAK, _STRONG)
+    share = log(strength / _WEAK) / log(_STRONG / _WEAK)
+    drift, learning, kp, outer = (
+        frequency * weak ** (1 - share) * strong**share
+        for weak, strong in zip(_WEAK_IN_WAVES, _STRONG_IN_WAVES, strict=True)
+    )
+    if axis.upset > _MOST_UPSET * drift**2:
         return None
-    poles = Poles(_WAVE_TRACKING * frequency, _WAVE_LEARNING * bandwidth)
-    observer = Bandwidths(bandwidth, poles, poles, loop.observer.saturating_error, period)
-    outer, inner = PidGains(_WAVE_OUTER * bandwidth), PidGains(_KP * bandwidth)
-    return replace(loop, outer=outer, inner=inner, bandwidth=bandwidth, observer=observer)
+    slowed = min(_KP * loop.bandwidth / kp, 1.0)
+    poles = Poles(_WAVE_TRACKING * frequency, learning * slowed)
+    observer = Bandwidths(drift, poles, poles, loop.observer.saturating_error, period)
+    gains = PidGains(outer * slowed), PidGains(kp * slowed)
+    return Loop(*gains, loop.acceleration, loop.latency, kp * slowed / _KP, observer)

@@ -15,8 +15,9 @@ _TWIST_LEAP = 50.0
 """In m/s and rad/s: no vehicle's twist changes by this much between two samples."""
 _OVERDUE = 2.5
 """In periods of the odometry."""
-_LONGEST_HOLD = 1.0
-"""In s: the slowest position fix that is expected."""
+_HELD, _LONGEST_HOLD = 0.5, 1.0
+"""A position that moves under this fraction of what its speed calls for is an old fix, held for at
+most this many s."""
 
 
 class OdometryMonitor:
@@ -64,6 +65,7 @@ class OdometryMonitor:
         except ValueError as error:
             return str(error)
         gap, jump = self.clock.now - self._heard, 0.0
+        speed = max(self._motion.velocity_body.norm(), speed)
         resumed = gap > self._timeout or self.clock.restarted
         if not resumed and ((jump := self._jump(motion, gap, speed)) or self._twist_leapt(motion)):
             self._outliers += 1
@@ -75,7 +77,7 @@ class OdometryMonitor:
             return "it is frozen, repeating a state that says that it moves"
         now = self.clock.now
         self._sampled = max(now - self.stamps.age(t, state.stamp, dt), self._sampled)
-        if motion.position[:2] != self._motion.position[:2]:
+        if dist(motion.position, self._motion.position) >= _HELD * speed * dt:
             self._moved = now
         self._motion, self._heard, self._dt = motion, now, dt
         self._outliers, self._resumed, self.jump, self.clock.restarted = 0, resumed, jump, False
@@ -89,7 +91,7 @@ class OdometryMonitor:
         # A position that comes slower than the odometry is held, and then catches up in one step.
         held = max(gap, min(self.clock.now - self._moved, _LONGEST_HOLD))
         moved = dist(position, before.position)
-        explained = 2 * max(before.velocity_body.norm(), speed) * held
+        explained = 2 * speed * held
         return moved if moved > self.model.vehicle.failsafe.max_jump + explained else 0.0
 
     def _twist_leapt(self, motion: Motion) -> bool:
