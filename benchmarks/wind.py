@@ -1,6 +1,6 @@
 """A 5 m/s wind step on RotorPy's Crazyflie, beside RotorPy's SE3Control and the first release.
 
-Needs `pip install --no-deps rotorpy==3.0.0`. Ours is told the mass, inertia and rotors, but no drag.
+Needs `pip install --no-deps rotorpy==3.0.0`. Ours is told of mass, inertia and rotors, not drag.
 """
 
 from collections import deque

@@ -280,6 +280,11 @@ class Autopilot:
         return self._monitors.odometry.dropped
 
     @property
+    def stamp_problem(self) -> str:
+        """Why the states' stamps are not used; empty if they are, or if none are given."""
+        return self._monitors.odometry.stamps.problem
+
+    @property
     def health(self) -> dict[str, float]:
         return dict(self._builder.model.allocation.health)
 

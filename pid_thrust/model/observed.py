@@ -28,12 +28,13 @@ The PIDs take this power of that room."""
 _TILT_OUTER, _TILT_KP, _TILT_KD = 0.5, 1.0, 0.5
 _TILT_QUIET, _TILT_FIRM = Poles(3.2, 0.5), Poles(16.0, 4.0)
 
-_WEAK_IN_WAVES, _STRONG_IN_WAVES = (0.33, 0.028, 0.26, 0.033), (1.0, 0.4, 4.5, 0.28)
+_WEAK_IN_WAVES, _STRONG_IN_WAVES = (0.28, 0.029, 0.22, 0.032), (1.0, 0.35, 4.5, 0.25)
 """Over the waves' frequency: where drift ends, learning, `kp`, and the outer gain. A weak axis
-answers 1% of the wave motion. A strong one can afford a tenth, and so holds far better in a flow."""
+answers 1% of the wave motion. A strong one can afford a tenth, and holds far better in a flow."""
 _WEAK, _STRONG = 0.1, 2.0
 """An axis's acceleration, over that of the waves."""
-_WAVE_TRACKING = 8.0
+_WAVE_TRACKING, _WAVE_KP = 8.0, 0.7
+"""Of the waves' frequency; and of the bandwidth, which it never takes above the axis's own."""
 _MOST_UPSET = 0.1
 """Of the square of the frequency at which drift ends."""
 
@@ -84,8 +85,8 @@ def among_waves(loop: Loop, axis: AxisPlant, period: float) -> Loop | None:
     )
     if axis.upset > _MOST_UPSET * drift**2:
         return None
-    slowed = min(_KP * loop.bandwidth / kp, 1.0)
+    slowed = min(_WAVE_KP * loop.bandwidth / kp, 1.0)
     poles = Poles(_WAVE_TRACKING * frequency, learning * slowed)
     observer = Bandwidths(drift, poles, poles, loop.observer.saturating_error, period)
     gains = PidGains(outer * slowed), PidGains(kp * slowed)
-    return Loop(*gains, loop.acceleration, loop.latency, kp * slowed / _KP, observer)
+    return Loop(*gains, loop.acceleration, loop.latency, kp * slowed / _WAVE_KP, observer)

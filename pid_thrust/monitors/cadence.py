@@ -6,7 +6,6 @@ from pid_thrust.config.options import OdometryOptions
 
 _WINDOW = 2.0
 _FEWEST = 5
-_CLOCKS_APART = 10.0
 
 
 class Cadence:
@@ -23,7 +22,9 @@ class Cadence:
         if self._arrivals and now - self._arrivals[-1] > max(self._declared.timeout, _WINDOW):
             self._arrivals, self._ages = [], []
         self._arrivals.append(now)
-        if age is not None:
+        if age is None:
+            self._ages = []
+        else:
             self._ages.append(age)
         span = now - self._arrivals[0]
         if span >= _WINDOW and len(self._arrivals) >= _FEWEST:
@@ -39,15 +40,8 @@ class Cadence:
                 f"odometry arrives at {rate:.3g} Hz, but odometry.rate is {declared.rate:g}; "
                 "set it, since the gains follow from it"
             )
-        if delay is not None and not -0.05 < delay < _CLOCKS_APART:
-            complaints.append(
-                f"odometry is stamped {delay:.3g} s before our clock, so its delay cannot be "
-                "measured; synchronise the clocks, or check use_sim_time"
-            )
-        elif (
-            delay is not None
-            and not declared.delay / 2 - 0.025 < delay < 1.5 * declared.delay + 0.01
-        ):
+        least, most = declared.delay / 2 - 0.025, 1.5 * declared.delay + 0.01
+        if delay is not None and not least < delay < most:
             complaints.append(
                 f"odometry arrives {delay:.3f} s late, but odometry.delay is {declared.delay:g}; "
                 "set it, since the gains follow from it"

@@ -13,8 +13,9 @@ from pid_thrust.ros.parameters import load_vehicle
 from pid_thrust.vehicle.supply import Supply
 
 _PERIOD = 0.05
-_DISCOVERY = 3.0
-"""How long DDS may take to find a running node, and again to bring its first message."""
+_DISCOVERY = 5.0
+"""In s: how long DDS may take to find a running node, and again to bring its first message. One
+lost announcement has been seen to cost 3 s."""
 
 
 class GuardNode(BaseNode):

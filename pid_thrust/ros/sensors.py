@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from math import inf
 
 from nav_msgs.msg import Odometry
@@ -28,7 +29,8 @@ class Sensors:
         self.cadence, self.heard = Cadence(options), -inf
         self.state = State()
         """The last that was used."""
-        self._stamp, self._far_behind = 0.0, False
+        self._stamp: float | None = None
+        self._stamps_run = self._far_behind = self._warned = False
         self._position, self._velocity = Certainty(), Certainty()
         self._depth = DepthFilter(max(options.timeout, 1.0))
         if options.source == "imu":
@@ -77,7 +79,11 @@ class Sensors:
 
     def _take(self, header: Header, names: tuple[str, str], state: State) -> None:
         node, pilot, stamp = self._node, self._pilot, seconds(header.stamp)
-        if stamp and stamp <= self._stamp:
+        repeated = stamp == self._stamp
+        # A source whose stamps stop while its numbers change is alive, and is timed by arrival.
+        if stamp and repeated and self._stamps_run and state == replace(self.state, stamp=None):
+            raise ValueError("its stamp is no later than the last one's, and it says nothing new")
+        if stamp and self._stamp and stamp < self._stamp:
             # Two in a row from long before are a clock that restarted.
             before, self._far_behind = self._far_behind, self._stamp - stamp > node.patience
             if not (before and self._far_behind):
@@ -87,11 +93,16 @@ class Sensors:
             if time.monotonic() - self.heard < node.patience:
                 raise ValueError(f"it is in the frame {names[0]!r}, after {self.frames.world!r}")
             pilot.forget_goal()
+        age = node.ros_seconds() - stamp
+        state = replace(state, stamp=self.state.stamp if repeated else stamp and node.now() - age)
         self._step(state)
         if pilot.dropped:
             raise ValueError(pilot.dropped)
+        self._stamps_run = not repeated and self._stamp is not None
         self._stamp, self._far_behind = stamp, False
         self.heard, self.state = time.monotonic(), state
         self.frames.learn(*names)
-        age = node.ros_seconds() - stamp if stamp else None
-        self.cadence.heard(node.now(), age)
+        self.cadence.heard(node.now(), None if pilot.stamp_problem or not stamp else age)
+        if pilot.stamp_problem and not self._warned:
+            self._warned = True
+            node.get_logger().warning(pilot.stamp_problem)

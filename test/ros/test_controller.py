@@ -90,6 +90,18 @@ def test_odometry_that_repeats_one_stamp_is_stale(bench):
     bench.until(lambda: "no later than the last" in bench.log and not any(forces[-1]))
 
 
+@pytest.mark.parametrize(("second", "said"), [(0, "are zero"), (7, "are repeated")])
+def test_stamps_that_say_nothing_fall_back_to_arrival_time_with_one_warning(bench, second, said):
+    bench.start("controller", vehicle="x500")
+    forces, message = bench.forces(), odometry()
+    message.header.stamp.sec = second
+    bench.stream("odom", message)
+    bench.arm()
+    bench.until(lambda: said in bench.log)
+    bench.wait(0.7)
+    assert forces[-1] == IDLE and bench.log.count("odometry's stamps") == 1
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_its_last_command_is_zero(bench, number):
     process, forces, _ = idling(bench)

@@ -37,7 +37,7 @@ def test_a_board_is_left_on_neutral(bench, ending, guarded):
     if guarded:  # It joins a vehicle that is under way, and must not cut its thrust.
         bench.start("guard", **files)
         bench.until(lambda: bench.count_publishers("pwm") == 2)
-    bench.wait(3.5 if guarded else 0.2)
+    bench.wait(5.5 if guarded else 0.2)
     assert {tuple(message.data) for message in pulses} == {(1710, 0, 1690)}
     allocator.send_signal(ending)
     bench.until(lambda: list(pulses[-1].data) == [1510, 0, 1490], timeout=3.0)
