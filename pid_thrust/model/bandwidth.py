@@ -11,15 +11,21 @@ from typing import NamedTuple
 WAVE_DAMPING, WAVE_SIZE = 0.05, 0.5
 """Of the oscillator that stands for the waves' spectrum; and the motion to expect, in m."""
 _SLOWEST = 3.0
-"""Of the loop's bandwidth. Tracking any slower, whatever the noise, would fly the model alone."""
+"""Of the loop's bandwidth. Noise slows tracking no further than this, for the phase margin's sake."""
 _ANCHORING = 0.25
 """Of the loop's bandwidth: the least pull toward the position, against a biased velocity."""
 _SEPARATION = 4.0
 """Tracking is at least this many times as quick as learning, or the filter would ring."""
-_PER_READING = 2.0
-"""Tracking is no quicker than this over the time between two velocities."""
-_QUIET_NOISE, _FIRM_NOISE = 0.02, 0.4
-"""The RMS noise that the thrust may have, as a fraction of what the axis has to spare."""
+
+
+class _Budget(NamedTuple):
+    thrust_noise: float
+    """RMS, as a fraction of what the axis has to spare."""
+    per_reading: float
+    """The most that tracking may be, times the time between two velocities."""
+
+
+_QUIET, _FIRM = _Budget(0.02, 0.55), _Budget(0.4, 2.5)
 
 
 class Sensor(NamedTuple):
@@ -70,8 +76,8 @@ class Bandwidths:
         if position.noise == velocity.noise == inf:
             return ProcessNoise(), ProcessNoise()
 
-        def noise(poles: Poles, thrust_noise: float) -> ProcessNoise:
-            tracking, learning = self._slowed(poles, thrust_noise, position, velocity)
+        def noise(poles: Poles, budget: _Budget) -> ProcessNoise:
+            tracking, learning = self._slowed(poles, budget, position, velocity)
             # Differentiated, a position is a velocity whose noise grows with the frequency.
             density = 1 / (1 / velocity.density + 1 / (position.density * tracking**2))
             driving, anchoring = density * tracking**2, _ANCHORING * self.loop
@@ -83,18 +89,17 @@ class Bandwidths:
             return ProcessNoise(drifting, driving, driving * learning**2)
 
         if self.wave_period:  # A wave looks like a push, so the filter is never made firm.
-            return (noise(self.quiet, inf),) * 2
-        return noise(self.quiet, _QUIET_NOISE), noise(self.firm, _FIRM_NOISE)
+            return (noise(self.quiet, _Budget(inf, _FIRM.per_reading)),) * 2
+        return noise(self.quiet, _QUIET), noise(self.firm, _FIRM)
 
-    def _slowed(
-        self, poles: Poles, thrust_noise: float, position: Sensor, velocity: Sensor
-    ) -> Poles:
-        """As far as the sensors' noise and rate allow."""
+    def _slowed(self, poles: Poles, budget: _Budget, position: Sensor, velocity: Sensor) -> Poles:
+        """As far as the sensors' noise and rate call for."""
         # A first-order filter of bandwidth w passes a variance of w / 2 times the noise's density.
-        room = 2 * (thrust_noise * self.saturating_error) ** 2
+        room = 2 * (budget.thrust_noise * self.saturating_error) ** 2
         bearable = max(room / velocity.density, (room / position.density) ** (1 / 3))
+        # It takes two positions to make a velocity.
         period = velocity.period if velocity.period < inf else 2 * position.period
         tracking = min(
-            max(min(bearable, _PER_READING / period), _SLOWEST * self.loop), poles.tracking
+            poles.tracking, max(bearable, _SLOWEST * self.loop), budget.per_reading / period
         )
         return Poles(tracking, min(poles.learning, tracking / _SEPARATION))

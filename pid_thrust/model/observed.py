@@ -15,7 +15,7 @@ from pid_thrust.model.loop import AxisPlant, Loop, PidGains
 
 _OUTER, _KP, _KD, _DERIVATIVE_FILTER = 0.43, 0.85, 0.35, 0.22
 """`kd` also grows by the bandwidth times the lag."""
-_QUIET, _TRACKING_PER_DELAY, _TRACKING_PER_LAG = Poles(1.55, 0.12), 4.0, 1.5
+_QUIET, _TRACKING_PER_DELAY, _TRACKING_PER_LAG = Poles(1.55, 0.1), 4.0, 1.5
 """Tracking grows with the delay and the lag, which would otherwise cost too much phase."""
 _FIRM, _LEARNING_DELAYS, _LEARNING_LAGS = Poles(24.0, 2.4), 6.0, 0.25
 """Learning also takes that many delays, and that many lags."""

@@ -106,12 +106,13 @@ def test_it_measures_the_noise_and_passes_less_of_it_on(position, velocity):
 
 def test_the_noisier_the_sensor_the_smaller_the_share_of_its_noise_that_is_passed_on():
     def passed(noise):
-        estimates = Bench("bluerov2_heavy", odometry__delay=0.1).run(
-            20, noisy(lambda t: State(), 10 * noise, noise)
-        )
-        return np.std([one.motion.velocity_world.x for one in estimates[1000:]]) / noise
+        bench = Bench("x500")
+        bench.push([0, 0, bench.model.dynamics.weight, 0, 0, 0])
+        random = np.random.default_rng(0)
+        estimates = bench.run(15, lambda t: State(angular_velocity=(0, 0, random.normal(0, noise))))
+        return np.std([one.motion.rate_body.z for one in estimates[500:]]) / noise
 
-    assert passed(0.3) < 0.98 * passed(0.003)
+    assert passed(0.05) < 0.9 * passed(0.001)
 
 
 def test_a_push_out_of_the_noise_is_learnt_within_half_a_second():
@@ -129,7 +130,8 @@ def test_a_slow_channel_s_repeats_are_not_news():
 
     estimates = Bench().run(10, truth)[500:]
     assert np.mean([one.news[0] for one in estimates]) == approx(1 / 20)
-    assert max(abs(one.motion.position.x - 3 * one.now) for one in estimates) < 0.01
+    # A fix may have waited up to one sample, in which the vehicle moves 3 cm.
+    assert max(abs(one.motion.position.x - 3 * one.now) for one in estimates) < 0.031
 
 
 @pytest.mark.parametrize("known", [{}, {"velocity_known": UNKNOWN}])

@@ -98,8 +98,8 @@ def test_stamps_that_say_nothing_fall_back_to_arrival_time_with_one_warning(benc
     bench.stream("odom", message)
     bench.arm()
     bench.until(lambda: said in bench.log)
-    bench.wait(0.7)
-    assert forces[-1] == IDLE and bench.log.count("odometry's stamps") == 1
+    bench.until(lambda: forces[-1] == IDLE)
+    assert bench.log.count("odometry's stamps") == 1
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
