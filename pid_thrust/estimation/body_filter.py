@@ -1,6 +1,6 @@
 """An error-state Kalman filter for a rigid body and the disturbance on it."""
 
-from math import isfinite
+from math import hypot, isfinite
 
 import numpy as np
 
@@ -52,6 +52,7 @@ class BodyFilter:
 
     def tune(self) -> None:
         """Set the bandwidths from the noise and the rates that have been measured."""
+        self.meter.measure()
         missing, noises = self.channels.missing, np.sqrt(self.meter.variances).tolist()
         self._tuned_without = missing
         sensors = [
@@ -87,12 +88,10 @@ class BodyFilter:
         kalman.predict(dt, self._changes.firmness)
         body = self._anchored(self.predictor.after(dt, *thrust), sample)
         innovation = kalman.innovation(np.array(body.error_of(sample, dynamics.center_of_mass)))
-        self._check(innovation * news)
         correction, moved = kalman.correct(innovation, news, variances)
-        if not isfinite(correction.sum()):
-            raise Diverged("its state was no longer finite")
-
         shift, turn, speed, spin, push, twist = map(Vector._make, correction.reshape(6, 3).tolist())
+        self._check((innovation * news).tolist(), speed.norm() + spin.norm())
+
         attitude = body.attitude.turned(body.attitude @ turn).normalized()
         body = Body(body.position + shift, attitude, body.velocity + speed, body.rate + spin)
         linear, angular = self.predictor.disturbance
@@ -101,7 +100,7 @@ class BodyFilter:
         travel, turning = self.model.gains.travel[0], self.model.gains.turning[0]
         cycles = dt * travel.observer.loop, dt * turning.observer.loop
         self._changes.update(innovation, news, variances, cycles)
-        self.meter.measure(innovation, news, moved)
+        self.meter.record(innovation, news, moved)
 
     def _anchored(self, body: Body, sample: Motion) -> Body:
         """A position that comes back may have a new origin, so it starts from the sample."""
@@ -113,10 +112,11 @@ class BodyFilter:
         seen = Body.of(sample, self.model.dynamics.center_of_mass).position
         return body._replace(position=body.position.replacing(unplaced, seen))
 
-    def _check(self, innovation: Array) -> None:
-        errors = innovation.tolist()
+    def _check(self, errors: list[float], corrected: float) -> None:
+        if not isfinite(corrected):
+            raise Diverged("its state was no longer finite")
         furthest = self.model.vehicle.failsafe.max_jump + self.predictor.body.velocity.norm() * _LAG
-        if (distance := Vector(*errors[:3]).norm()) > furthest:
+        if (distance := hypot(*errors[:3])) > furthest:
             raise Diverged(f"it was {distance:.3g} m from the odometry")
-        if (angle := Vector(*errors[3:6]).norm()) > _LOST_ATTITUDE:
+        if (angle := hypot(*errors[3:6])) > _LOST_ATTITUDE:
             raise Diverged(f"it was {angle:.3g} rad from the odometry")

@@ -29,20 +29,28 @@ class NoiseMeter:
     """
 
     def __init__(self) -> None:
-        self.variances = _FIRST_GUESS
-        self._readings, self._residual = np.ones(12), np.zeros(12)
+        self.variances, self._readings = _FIRST_GUESS, np.ones(12)
+        self._residual = np.zeros(12)
+        self._batch: list[tuple[Array, Array]] = []
 
     def restart(self) -> None:
         self._residual = np.zeros(12)
 
-    def measure(self, innovation: Array, news: Array, corrected: Array) -> None:
+    def record(self, innovation: Array, news: Array, corrected: Array) -> None:
         """`corrected` is how far the filter then moved its prediction of each channel."""
-        change = innovation - self._residual
-        self._residual += change * news - corrected
-        self._readings = np.minimum(self._readings + news, _MEMORY)
-        square = np.minimum(change * change * 0.5, _OUTLIER**2 * self.variances)
-        variances = self.variances + (square - self.variances) * (news / self._readings)
-        self.variances = np.maximum(variances, _LEAST)
+        change = (innovation - self._residual) * news
+        self._residual += change - corrected
+        self._batch.append((change, news))
+
+    def measure(self) -> None:
+        """Take what has been recorded into `variances`."""
+        if self._batch:
+            changes, news = np.array(self._batch).transpose(1, 0, 2)
+            squares = np.minimum(changes**2 / 2, _OUTLIER**2 * self.variances).sum(axis=0)
+            count, before = news.sum(axis=0), self._readings
+            mean = (before * self.variances + squares) / (before + count)
+            self.variances = np.maximum(mean, _LEAST)
+            self._readings, self._batch = np.minimum(before + count, _MEMORY), []
 
 
 class ChangeDetector:
@@ -61,7 +69,7 @@ class ChangeDetector:
         self, innovation: Array, news: Array, variances: Array, cycles: tuple[float, float]
     ) -> None:
         """`cycles` is the time since the last sample, in time constants of each group's loops."""
-        self._mean += (innovation - self._mean) * news * _SMOOTHING
+        self._mean += (innovation - self._mean) * (news * _SMOOTHING)
         scores = (self._mean * self._mean / variances).tolist()
         travel, turning = max(scores[0:3] + scores[6:9]), max(scores[3:6] + scores[9:12])
         self.firmness = (

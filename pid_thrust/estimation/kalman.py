@@ -13,6 +13,7 @@ from pid_thrust.signals import Array
 
 TWIST, DISTURBANCE, RIGID = 6, 12, 18
 """The states: six of pose, of twist and of disturbance; then the waves' offsets, and speeds."""
+_EYE = np.eye(12)
 _GRAINS = 20
 """A transition is kept for each time step, rounded to this many parts of the odometry's period."""
 _PERIOD_ERROR, _PERIOD_MEMORY, _SAME_PERIOD = 1.25, 5.0, 0.02
@@ -32,10 +33,11 @@ class KalmanFilter:
         size = RIGID + len(self._wave_channels)
         self._seen = np.eye(12, size)
         self._seen[self._wave_channels, range(RIGID, size)] = 1.0
+        self._news, self._measured = np.ones(12), self._seen
         self._declared = self._frequency = tau / (wave_period or 1.0)
         self._transitions: dict[int, tuple[Array, Array]] = {}
         self.covariance = self._quiet = np.zeros((size, size))
-        self._firmer = [self._quiet] * 2
+        self._firmer, self._travels = [self._quiet] * 2, np.arange(size) % 6 < 3
         self._waves = np.zeros(size - RIGID)
         self._squares = np.square([WAVE_SIZE, WAVE_SIZE * self._declared])
         """The mean squares of the waves' offset and speed."""
@@ -62,12 +64,13 @@ class KalmanFilter:
     def tune(self, noises: Sequence[tuple[ProcessNoise, ProcessNoise]]) -> None:
         """Take the quiet and the firm process noise of each axis, and the waves' frequency."""
         quiet, firm = np.array(noises).transpose(1, 2, 0)
+        self.covariance = (self.covariance + self.covariance.T) / 2  # Rounding would build up.
         offsets = np.zeros(len(self._wave_axes))
-        self._quiet = np.diag(np.concatenate([*quiet[:3], offsets, quiet[3, self._wave_axes]]))
-        self._firmer = [
-            np.diag(np.concatenate([*(firm - quiet)[:3] * group, offsets, offsets]))
-            for group in ((1, 1, 1, 0, 0, 0), (0, 0, 0, 1, 1, 1))
-        ]
+        self._quiet = np.diag(
+            np.concatenate([quiet[:3].ravel(), offsets, quiet[3, self._wave_axes]])
+        )
+        firmer = np.diag(np.concatenate([(firm - quiet)[:3].ravel(), offsets, offsets]))
+        self._firmer = [firmer * self._travels, firmer * ~self._travels]
         if self._wave_axes:  # An oscillator's RMS speed is its frequency times its RMS offset.
             low, high = self._declared / _PERIOD_ERROR, self._declared * _PERIOD_ERROR
             frequency = clamp(sqrt(self._squares[1] / (self._squares[0] or 1.0)), low, high)
@@ -95,11 +98,12 @@ class KalmanFilter:
 
     def correct(self, innovation: Array, news: Array, variances: Array) -> tuple[Array, Array]:
         """The correction to the body's states, and how far that moves each channel's prediction."""
-        seen = self._seen * news[:, None]
-        shared = seen.dot(self.covariance)
-        _, gain, _ = dposv(shared.dot(seen.T) + np.diag(variances), shared)  # K' = S⁻¹ H P
-        correction, covariance = innovation.dot(gain), self.covariance - shared.T.dot(gain)
-        self.covariance = (covariance + covariance.T) * 0.5
+        if news is not self._news:
+            self._news, self._measured = news, self._seen * news[:, None]
+        shared = self._measured.dot(self.covariance)
+        _, gain, _ = dposv(shared.dot(self._measured.T) + _EYE * variances, shared)  # S⁻¹ H P
+        correction = innovation.dot(gain)
+        self.covariance = self.covariance - shared.T.dot(gain)
         if self._wave_axes:
             self._waves += correction[RIGID:]
         return correction[:RIGID], self._seen.dot(correction)

@@ -68,7 +68,8 @@ class Predictor:
         spin = dynamics.inverse_inertia @ (torque - self._torque) + self.disturbance.angular_body
         push = attitude @ (force - self._drag).over(dynamics.mass)
         # Drag is taken halfway through (the implicit midpoint rule), which is stable for any dt.
-        linear, angular = (dt / (1 + drag * dt / 2) for drag in self._drag_rates)
+        travel_drag, turning_drag = self._drag_rates
+        linear, angular = dt / (1 + travel_drag * dt / 2), dt / (1 + turning_drag * dt / 2)
         new_rate = rate + spin * angular
         turn = attitude @ (rate + new_rate) * (dt / 2)
         new_velocity = velocity + (push + turn.cross(push) * 0.5 + self._falling) * linear

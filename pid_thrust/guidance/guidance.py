@@ -202,7 +202,8 @@ class Guidance:
 
     def _advance(self, estimate: Estimate, target: Target) -> Reference:
         dt, motion = estimate.dt, estimate.motion
-        self._plan_against(estimate.steady)
+        if estimate.steady != self._disturbance:
+            self._plan_against(estimate.steady)
         capability, turning = self._model.capability, self._turning
         attitude, rate = target.attitude, target.rate
         if not capability.holds_heading:
@@ -219,11 +220,9 @@ class Guidance:
 
     def _plan_against(self, disturbance: Trim) -> None:
         """Leave the reference filters the thrust that a steady disturbance does not take."""
-        if disturbance != self._disturbance:
-            self._disturbance, model = disturbance, self._model
-            linear = self._turning.attitude.inverse() @ disturbance.linear_world
-            self._travel.filter.limits = model.travel.against(linear)
-            self._turning.filter.limits = model.turning.against(disturbance.angular_body)
+        self._disturbance, to_body = disturbance, self._turning.attitude.inverse()
+        self._travel.filter.plan_against(self._model.travel, to_body @ disturbance.linear_world)
+        self._turning.filter.plan_against(self._model.turning, disturbance.angular_body)
 
     def _reference(self) -> Reference:
         linear, angular = self._travel.filter, self._turning.filter

@@ -13,6 +13,8 @@ _BRAKE = 0.97
 """Braking is planned on this fraction of the effort; the rest keeps the point on its curve."""
 _LOOK_EVERY, _SAME_WAY = 0.05, 0.99
 """The limits toward the goal are looked up again after this many s, or below this cosine."""
+_SAME_DISTURBANCE = 0.02
+"""Of the weakest direction's acceleration. A smaller change is not worth new limits."""
 _STILL = 1e-3
 """In m/s and m/s², or rad/s and rad/s²."""
 
@@ -26,6 +28,11 @@ class ReferenceFilter:
     """
 
     limits: MotionLimits
+
+    def plan_against(self, whole: MotionLimits, disturbance: Vector) -> None:
+        """Plan on what this acceleration, in the body frame, leaves of the limits."""
+        if (disturbance - self.limits.disturbance).norm() > _SAME_DISTURBANCE * whole.reach.least:
+            self.limits = whole.against(disturbance)
 
     def restart(self, velocity: Vector) -> None:
         self._raw = self.planned = self.velocity = velocity

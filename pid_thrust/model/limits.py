@@ -7,7 +7,7 @@ from math import cos, inf, pi, sin, sqrt, tan
 import numpy as np
 
 from pid_thrust.config.vehicle import Vehicle
-from pid_thrust.geometry import BASIS, Vector
+from pid_thrust.geometry import BASIS, ZERO, Vector
 from pid_thrust.model.braking import move_time
 from pid_thrust.model.gains import GainSet
 from pid_thrust.model.loop import Loop
@@ -69,8 +69,9 @@ class MotionLimits:
 
     approach: tuple[float, float] = (inf, inf)
     """The speeds to keep to near a goal."""
+    disturbance: Vector = ZERO
     undisturbed: Reach | None = None
-    """If `reach` is what a disturbance leaves: the whole of it."""
+    """`reach` is what that acceleration leaves of this."""
 
     @cached_property
     def delays(self) -> Vector:
@@ -79,7 +80,8 @@ class MotionLimits:
 
     def against(self, disturbance: Vector) -> "MotionLimits":
         """While an acceleration from outside, in the body frame, takes some of the thrust."""
-        return replace(self, reach=self.reach.against(disturbance), undisturbed=self.reach)
+        left = self.reach.against(disturbance)
+        return replace(self, reach=left, disturbance=disturbance, undisturbed=self.reach)
 
     def top_speed(self, world: Vector, body: Vector, effort: float, left: float = inf) -> float:
         """Along a direction, given in both frames, with the distance `left` to go."""

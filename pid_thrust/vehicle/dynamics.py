@@ -31,7 +31,7 @@ class Dynamics:
         self.linear_damping = body.linear_damping
         self.quadratic_damping = body.quadratic_damping
         drags = np.array([body.linear_damping, body.quadratic_damping]) / self.per_axis
-        self._drags = [*map(Vector._make, drags.reshape(4, 3).tolist())]
+        self._drags = drags.reshape(4, 3).max(axis=1).tolist()
 
         gravity = 0.0 if body.planar else environment.gravity
         buoyancy = environment.fluid_density * body.volume * gravity
@@ -74,12 +74,10 @@ class Dynamics:
         return force, torque
 
     def drag_rates(self, velocity: Vector, rate: Vector) -> tuple[float, float]:
-        """In 1/s: the quickest that drag takes out a small change of velocity, and of rate."""
+        """In 1/s: bounds on how fast drag takes out a small change of velocity, and of rate."""
         linear, linear_turning, quadratic, quadratic_turning = self._drags
-        return (
-            max(linear + quadratic.times(abs(velocity)) * 2),
-            max(linear_turning + quadratic_turning.times(abs(rate)) * 2),
-        )
+        travel = linear + 2 * quadratic * velocity.norm()
+        return travel, linear_turning + 2 * quadratic_turning * rate.norm()
 
     def broadside(self, axis: int) -> float:
         """The Munk moment about one of tx to tz, per radian and per flow speed squared.

@@ -128,7 +128,7 @@ def test_a_slow_channel_s_repeats_are_not_news():
         held = (t + 1e-9) // 0.2 * 0.2
         return State((3 * held, 0, 0), linear_velocity=(3, 0, 1e-6 * t))
 
-    estimates = Bench().run(10, truth)[500:]
+    estimates = Bench().run(25, truth)[2000:]
     assert np.mean([one.news[0] for one in estimates]) == approx(1 / 20)
     # A fix may have waited up to one sample, in which the vehicle moves 3 cm.
     assert max(abs(one.motion.position.x - 3 * one.now) for one in estimates) < 0.031
