@@ -191,7 +191,7 @@ class Autopilot:
         self._fault_manager.findings.pop(name, None)
 
     def set_center_of_mass(self, position: Numbers) -> None:
-        """Say where a payload has moved it. The integrators learn the payload's weight."""
+        """Say where a payload has moved it. The observer learns the payload's weight."""
         self.tune({"body.center_of_mass": as_vector("the centre of mass", position)[:]})
 
     def set_voltage(self, voltage: float) -> None:

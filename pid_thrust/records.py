@@ -144,7 +144,7 @@ class Contact(NamedTuple):
     crashed: bool = False
     """Whether it has been lying overturned for a while."""
     touch_down: Trim | None = None
-    """On the step of a touch-down: the trim from before the integrators felt the ground."""
+    """On the step of a touch-down: the trim from before the ground was felt."""
 
 
 class Alarm(NamedTuple):

@@ -47,7 +47,7 @@ class Excitation(NamedTuple):
 
 
 class SpoolUp(NamedTuple):
-    """An upward force, with only the attitude loops closed and their integrators held."""
+    """An upward force, with only the attitude loops closed and the trim held."""
 
     lift: float
 
@@ -75,4 +75,4 @@ class Setpoint(NamedTuple):
     blend: bool = False
     """Start from the last wrench, and fade to this setpoint's."""
     trim: Trim | None = None
-    """Set the integrators to this."""
+    """Replaces the trim that has been learnt."""

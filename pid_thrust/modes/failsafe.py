@@ -34,7 +34,7 @@ class Failsafe(FlightMode):
         return Setpoint(self._detour) if now.estimate.fresh else now.carry_on()
 
     def _blindly(self, now: Situation) -> Setpoint:
-        """Without feedback, from the integrators' trim."""
+        """Without feedback, from the trim."""
         vehicle, dynamics, up = now.model.vehicle, now.model.dynamics, now.model.capability.up_axis
         elapsed = now.estimate.now - self._since
         if elapsed > vehicle.failsafe.blind_time:

@@ -61,7 +61,7 @@ class Bridge:
 
     @property
     def wants_controller(self) -> bool:
-        """Whether it should be armed. Otherwise its integrators would wind up."""
+        """Whether it should be armed. Otherwise it would strain against a vehicle that cannot move."""
         return self.state in (STARTING, COMMANDING)
 
     def poll(self, now: float) -> list[Reading]:
