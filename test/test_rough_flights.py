@@ -1,14 +1,15 @@
 """Whole flights with no gains given, on sensors as they really are and a file that is off."""
 
+from dataclasses import replace
 from math import degrees
 
 import numpy as np
 import pytest
-from disturbances import NOISE, pool, push, waves
+from disturbances import NOISE, holding, pool, push, run, waves
 from pytest import approx
 from released import today
 
-from pid_thrust import Autopilot, Vehicle
+from pid_thrust import Autopilot, Plant, Vehicle
 from pid_thrust.tuning.margins import axes_of
 from support.cases import sweep
 from support.generated import KINDS, generate
@@ -79,6 +80,23 @@ def test_position_at_5_hz_inside_50_hz_odometry_is_no_jump(jitter):
     assert np.diff(path[:, 0]).max() * 10 > 1.5, "a fix must move by more than failsafe.max_jump"
     assert said == {"autonomous", ""} and not loop.pilot.findings
     assert path[-1] == approx([50, 0, 0], abs=0.1)
+
+
+def test_a_biased_velocity_does_not_keep_the_thrusters_busy():
+    def noise(bias):
+        pilot, plant = (
+            holding(today, "bluerov2_heavy"),
+            Plant(Vehicle.load("bluerov2_heavy", {"plant": NOISE})),
+        )
+
+        def sense():
+            state = plant.odometry()
+            return replace(state, linear_velocity=np.add(state.linear_velocity, [bias, 0, bias]))
+
+        run(pilot, plant, 9.0, sense)
+        return run(pilot, plant, 3.0, sense).thrust_noise
+
+    assert noise(0.05) < 1.3 * noise(0.0)
 
 
 def test_let_go_after_straining_against_a_hold_it_has_not_wound_up():

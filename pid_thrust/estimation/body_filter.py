@@ -25,16 +25,22 @@ class Diverged(Exception):
     """The filter's state is no longer of use, for the reason given."""
 
 
+def wave_axes(model: Model) -> list[int]:
+    return [axis for axis, loop in enumerate(model.gains.loops) if loop.observer.wave_period]
+
+
 class BodyFilter:
     """Its state is that at the time of the last sample. Travel is in the world frame, and turning
     in the body's."""
 
     def __init__(self, model: Model) -> None:
         period, waves = 1 / model.vehicle.odometry.rate, model.vehicle.environment.wave_period
-        wave_axes = [i for i, loop in enumerate(model.gains.loops) if loop.observer.wave_period]
         self.model, self.channels, self.meter = model, Channels(period), NoiseMeter()
-        self._kalman, self._changes = KalmanFilter(period, wave_axes, waves), ChangeDetector()
-        self.has_waves = bool(wave_axes)
+        self._kalman, self._changes = (
+            KalmanFilter(period, wave_axes(model), waves),
+            ChangeDetector(),
+        )
+        self.has_waves = bool(wave_axes(model))
         self.predictor = Predictor(model.dynamics, Body(ZERO, IDENTITY, ZERO, ZERO), Trim())
         self.blind: tuple[int, ...] = ()
         """The world's axes with neither a position nor a velocity."""
@@ -53,6 +59,7 @@ class BodyFilter:
     def tune(self) -> None:
         """Set the bandwidths from the noise and the rates that have been measured."""
         self.meter.measure()
+        self._changes.accustom(self.meter.variances)
         missing, noises = self.channels.missing, np.sqrt(self.meter.variances).tolist()
         self._tuned_without = missing
         sensors = [

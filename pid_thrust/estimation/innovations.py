@@ -18,6 +18,8 @@ _SMOOTHING = 0.3
 """The weight of the newest innovation in their moving average."""
 _ALERT, _ALARM = 3.7, 5.0
 """In standard deviations of that average: where firmness begins, and where it is full."""
+_ACCUSTOMING = 0.1
+"""The share of a lean that is put down to bias, each time that the filter is tuned."""
 _FIRM_FOR, _CALM = 1.5, 1e-3
 """Firmness fades over this many time constants of the control loop, and ends at the second."""
 
@@ -63,14 +65,19 @@ class ChangeDetector:
     def __init__(self) -> None:
         self.firmness = (0.0, 0.0)
         """From 0 to 1, for travel and for turning."""
-        self._mean = np.zeros(12)
+        self._mean, self._bias = np.zeros((2, 12))
+
+    def accustom(self, variances: Array) -> None:
+        """A lean that lasts is no push, but two sensors that disagree, as with a biased DVL."""
+        most = _OUTLIER * np.sqrt(variances)
+        self._bias = self._bias + _ACCUSTOMING * (self._mean - self._bias).clip(-most, most)
 
     def update(
         self, innovation: Array, news: Array, variances: Array, cycles: tuple[float, float]
     ) -> None:
         """`cycles` is the time since the last sample, in time constants of each group's loops."""
         self._mean += (innovation - self._mean) * (news * _SMOOTHING)
-        scores = (self._mean * self._mean / variances).tolist()
+        scores = ((self._mean - self._bias) ** 2 / variances).tolist()
         travel, turning = max(scores[0:3] + scores[6:9]), max(scores[3:6] + scores[9:12])
         self.firmness = (
             _firmness(travel, self.firmness[0] * exp(-cycles[0] / _FIRM_FOR)),

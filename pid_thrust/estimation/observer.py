@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from pid_thrust.estimation.body_filter import BodyFilter, Diverged
+from pid_thrust.estimation.body_filter import BodyFilter, Diverged, wave_axes
 from pid_thrust.estimation.flow import current_from
 from pid_thrust.estimation.prediction import Body
 from pid_thrust.estimation.thrust_history import Thrust, ThrustHistory
@@ -30,16 +30,14 @@ class Observer:
 
     def __init__(self, model: Model) -> None:
         self._model, self._filter, self._history = model, BodyFilter(model), ThrustHistory(model)
-        self._estimate, self._steady, self._current, self._noise = (
-            Estimate(),
-            Trim(),
-            ZERO,
-            np.zeros(12),
-        )
+        self._estimate, self._noise = Estimate(), np.zeros(12)
+        self._steady, self._current = Trim(), ZERO
         self._slow_at, self._finding = -inf, ""
         self._armed = self._closed = self._running = False
 
     def configure(self, model: Model) -> None:
+        if wave_axes(model) != wave_axes(self._model):
+            self._filter, self._running, self._slow_at = BodyFilter(model), False, -inf
         self._running &= model.dynamics.center_of_mass == self._model.dynamics.center_of_mass
         self._model = self._filter.model = model
 
@@ -51,24 +49,32 @@ class Observer:
         if not odometry.fresh:
             self._estimate = self._estimate._replace(odometry=odometry)
             return self._estimate
-        sample, sampled, kalman = odometry.motion, odometry.sampled, self._filter
-        dt, thrust_before, thrust_since = self._history.cut(sampled)
+        dt, thrust_before, thrust_since = self._history.cut(odometry.sampled)
         if not self._armed and status.mode != DISARMED:
-            self._history.restart(sampled)
+            self._history.restart(odometry.sampled)
             self._finding = ""
-        self._armed, news = status.mode != DISARMED, kalman.channels.news(sampled, sample)
-        if odometry.now - self._slow_at >= _SLOW_PERIOD or kalman.needs_tuning:
-            self._update_slowly(odometry.now, thrust_before)
+        self._armed = status.mode != DISARMED
 
+        news = self._filter.channels.news(odometry.sampled, odometry.motion)
+        if odometry.now - self._slow_at >= _SLOW_PERIOD or self._filter.needs_tuning:
+            self._update_slowly(odometry, thrust_before)
         self._running &= not odometry.resumed
-        filtered = self._filter_sample(dt, thrust_before, sample, news)
-        vehicle, disturbance, steady = (
-            self._model.vehicle,
-            kalman.predictor.disturbance,
-            self._steady,
-        )
+        filtered = self._filter_sample(dt, thrust_before, odometry.motion, news)
+        age = odometry.now - odometry.sampled if filtered else 0.0
+
+        motion, disturbance, steady = self._for_the_loops(odometry.motion, age, thrust_since)
+        sensing = news, self._noise, self._filter.covariance, self._finding
+        self._estimate = Estimate(odometry, motion, disturbance, steady, self._current, *sensing)
+        return self._estimate
+
+    def _for_the_loops(
+        self, sample: Motion, age: float, thrust: Thrust
+    ) -> tuple[Motion, Trim, Trim]:
+        """The motion now, the disturbance, and its steady part, as far as they are to be used."""
+        vehicle, kalman = self._model.vehicle, self._filter
+        disturbance, steady = kalman.predictor.disturbance, self._steady
         if vehicle.observer.enabled and (self._closed or kalman.has_waves):
-            body = kalman.predictor.after((odometry.now - sampled) * filtered, *thrust_since)
+            body = kalman.predictor.after(age, *thrust)
         else:
             body = kalman.filled(sample)
         if not vehicle.observer.enabled:
@@ -77,12 +83,8 @@ class Observer:
             seen = kalman.filled(sample)
             body = body._replace(attitude=seen.attitude, rate=seen.rate)
             disturbance, steady = Trim(disturbance.linear_world), Trim(steady.linear_world)
-
         center = self._model.dynamics.center_of_mass
-        motion = body.motion(center, sample.unknown_position, kalman.blind)
-        sensing = news, self._noise, kalman.covariance, self._finding
-        self._estimate = Estimate(odometry, motion, disturbance, steady, self._current, *sensing)
-        return self._estimate
+        return body.motion(center, sample.unknown_position, kalman.blind), disturbance, steady
 
     def _follow_loops(self, demand: Demand) -> None:
         """What pushes back in open loop, such as the ground or a wall that a pilot leans on, is no
@@ -109,11 +111,12 @@ class Observer:
             return False
         return True
 
-    def _update_slowly(self, now: float, thrust: Thrust) -> None:
-        kalman, share = self._filter, low_pass_share(now - self._slow_at, _STEADY)
+    def _update_slowly(self, odometry: Odometry, thrust: Thrust) -> None:
+        kalman, share = self._filter, low_pass_share(odometry.now - self._slow_at, _STEADY)
         kalman.tune()
-        self._slow_at, self._noise = now, np.sqrt(kalman.meter.variances)
-        if self._closed and self._running:
+        self._slow_at, self._noise = odometry.now, np.sqrt(kalman.meter.variances)
+        # Odometry that may be frozen must not spoil the trim that its failsafe will fly on.
+        if self._closed and self._running and not odometry.repeating:
             body, disturbance = kalman.predictor.body, kalman.predictor.disturbance
             self._steady = self._steady.toward(self._at_hover(disturbance, body, thrust), share)
             if not kalman.blind:
