@@ -55,12 +55,12 @@ def run(arguments: argparse.Namespace) -> Result:
         vehicle = _learn(log, lines, tables, data)
     truth, noise_source = conditions(vehicle, log.flight if log else None)
     tuned = _optimised(vehicle, truth)
-    before, after, budget = tuned.before, tuned.after, vehicle.tuning.thrust_activity
+    before, after, budget = tuned.before, tuned.after, tuned.budget
     result = vehicle.overlaid(after.gains)
     rewrite(source, result, arguments.output)
     axes = axes_of(Autopilot(result), tuned.sensors)
     tables += [sensor_rows(tuned.sensors), gains_rows(axes)]
-    lines += [f"The noise is that {_SOURCES[noise_source]}.", *_outcome(tuned, budget)]
+    lines += [f"The noise is that {_SOURCES[noise_source]}.", *_outcome(tuned)]
     if arguments.report:
         _write_page(arguments, {"before": vehicle, "after": result}, truth, lines, tables)
     data |= {
@@ -81,19 +81,19 @@ def run(arguments: argparse.Namespace) -> Result:
     )
 
 
-def _outcome(tuned: "Tuned", budget: float) -> list[str]:
-    before, after = tuned.before, tuned.after
+def _outcome(tuned: "Tuned") -> list[str]:
+    before, after, budget = tuned.before, tuned.after, tuned.budget
     lines = [
         f"Pushed about on a spread of plants, it strays {1000 * after.error:.1f} mm; "
         f"before tuning, {1000 * before.error:.1f} mm.",
         f"At rest the busiest thruster's force changes by {after.activity:.2%} of its limit "
         f"a step; before tuning, {before.activity:.2%}.",
-        f"The budget for that, tuning.thrust_activity, is {budget:.2%}.",
+        f"The budget for that is {budget:.2%}; tuning.thrust_activity sets it.",
     ]
     if after.activity > budget:
         lines.append(
-            "The model's own gains exceed the budget, and these are no noisier. For quieter "
-            "thrusters, lower tuning.aggressiveness."
+            "No gains were found that keep to the budget. Raise it, or lower tuning.aggressiveness "
+            "in the new file, which slows the observer too."
         )
     return lines
 

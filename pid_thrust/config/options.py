@@ -177,11 +177,11 @@ class TuningOptions:
         1.0,
         live=True,
     )
-    thrust_activity: float = declare(
-        Real(0.0, 1.0),
+    thrust_activity: float | None = declare(
+        Real(above=0.0, at_most=1.0),
         "The budget of `tune`: the RMS change of a thruster's force from step to step at rest, as "
-        "a share of its limit.",
-        0.02,
+        "a share of its limit. By default 0.02, or what the vehicle has untuned if that is more.",
+        None,
     )
     distance: float = declare(
         POSITIVE, "Autotune keeps within this many m of its start.", 1.0, live=True

@@ -119,7 +119,8 @@ class _Fit:
         spread = np.linalg.pinv(result.jac.T @ result.jac) / self._samples.independent
         covariance[np.ix_(free, free)] = spread * np.outer(*[self._scales[free]] * 2)
         values = figures(moves)
-        return self._tied(values), covariance, np.median(np.abs(self._errors(values)), axis=0)
+        tied, left = self._tied(values), np.median(np.abs(self._errors(values)), axis=0)
+        return tied, covariance, left * tied[INERTIA] / self.start[INERTIA]
 
     def judge(self, values: Array, covariance: Array, unexplained: Array) -> Identified:
         samples, start, fitted = self._samples, self.start, self.start.copy()
@@ -177,7 +178,7 @@ class _Fit:
         return values
 
     def _errors(self, values: Array) -> Array:
-        """The wrench that the motion needs, less the one that the thrusters gave."""
+        """The wrench that the motion needs, less the thrusters', scaled to the file's inertia."""
         samples, dynamics, values = self._samples, copy(self._dynamics), self._tied(values)
         tensor = np.array(dynamics.inertia) * (1 - np.eye(3)) + np.diag(values[3:6])
         model: Any = dynamics  # Its equations hold for arrays as they do for numbers.
@@ -188,9 +189,8 @@ class _Fit:
         load = np.vstack(model.load(samples.rotations[:, 2].T, flow.T, samples.rate.T)).T
         linear, angular = samples.acceleration
         needed = np.hstack([linear * values[:3], angular @ tensor]) + load
-        # With no thrust to measure it against, an axis would be fitted best by no mass at all.
-        driven = np.isin(range(6), self._able.driven)
-        weights = np.where(driven, 1.0, self.start[INERTIA] / values[INERTIA])
+        # The noise is in the motion. Unweighted, less mass behind more lag would always hide some.
+        weights = self.start[INERTIA] / values[INERTIA]
         return samples.smooth(needed - samples.thrust(values[LAG], values[DELAY])) * weights
 
 

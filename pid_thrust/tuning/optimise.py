@@ -18,6 +18,10 @@ from pid_thrust.tuning.trial import at_rest, thrust_activity, tracking_error, tr
 from pid_thrust.vehicle.layout import owners, spanning_matrix
 
 PHASE, GAIN = 45.0, 6.0
+ACTIVITY = 0.02
+"""The default budget: 1 N a step on a BlueROV2's thruster, within the 1.5 N allowed in a pool."""
+_SOFTEST = 0.25
+"""Of the model's gains, as for `tuning.aggressiveness`: no budget is met by going lower."""
 _SPREAD = ((1.0, 1.0, 1.0), (0.8, 1.3, 1.5), (1.25, 1.3, 1.5), (0.8, 0.7, 0.7))
 """Mass, lag and delay, over the file's."""
 _PHASE_IN_SPREAD = 25.0
@@ -32,7 +36,7 @@ _WORTH = 1.02
 """New gains must beat the file's by more than chance."""
 _WORSE = 3.0
 """Margins may cost some tracking. With this many times the error, the linear model has misled."""
-STEPS = 2 * len(_BOLDNESS) + 1
+STEPS = len(_BOLDNESS) + 1
 
 Gains = dict[str, float]
 
@@ -51,6 +55,8 @@ class Flown:
 class Tuned:
     before: Flown
     after: Flown
+    budget: float
+    """Of activity. `after` exceeds it only if no gains were found that keep to it."""
     sensors: Sensors
     """As measured in the simulation that the gains were designed for."""
 
@@ -68,40 +74,42 @@ def optimise(
     sensors, of_model = measure(resting), thrust_activity(resting)
     is_plain = pilot.design == Autopilot(vehicle).design
     of_file = of_model if is_plain else thrust_activity(at_rest(vehicle, truth))
-    allowed = np.maximum(np.minimum(of_model, of_file), vehicle.tuning.thrust_activity)
-    axes, ceiling = axes_of(pilot, sensors), float(allowed.max())
-    rooms = _rooms(pilot, allowed / np.maximum(of_model, 1e-12))
+    axes = axes_of(pilot, sensors)
 
     def flown(gains: Gains, activity: float) -> Flown:
         return Flown(gains, _error(trial(vehicle.overlaid(gains), truth)), activity)
 
-    def within_budget(boldness: float) -> tuple[Gains, float] | None:
-        aim = _HEADROOM
+    def within(allowed: Array, boldness: float) -> list[Flown]:
+        """One set of gains, or none."""
+        aim, rooms = _HEADROOM, _rooms(pilot, allowed / np.maximum(of_model, 1e-12))
         for _ in range(_ATTEMPTS):
             designed = _designed(axes, boldness, aim * rooms)
             gains = _gains_of(designed)
             activity = float(thrust_activity(at_rest(vehicle.overlaid(gains), truth)).max())
-            if activity <= ceiling:
-                return gains, activity
+            if activity <= allowed.max():
+                return [flown(gains, activity)]
             used = max(_activity_ratio(*pair, rooms) for pair in zip(designed, axes, strict=True))
-            aim = min(aim, used) * _HEADROOM * ceiling / activity
-        return None
+            aim = min(aim, used) * _HEADROOM * allowed.max() / activity
+        return []
 
-    before, candidates = flown({}, float(of_file.max())), []
+    if stated := vehicle.tuning.thrust_activity:
+        allowed = np.full(len(of_model), stated)
+    else:
+        allowed = np.maximum(np.minimum(of_model, of_file), ACTIVITY)
+    before, budget, candidates = flown({}, float(of_file.max())), float(allowed.max()), []
     advance()
     for boldness in _BOLDNESS:
-        found = within_budget(boldness)
+        candidates += within(allowed, boldness)
         advance()
-        candidates += [flown(*found)] if found else []
-        advance()
-    if before.activity > ceiling:  # The model's gains then keep to it, if no others do.
-        candidates = candidates or [flown(_gains_of(axes), float(of_model.max()))]
-    else:
+    if before.activity <= budget:
         candidates = [one for one in candidates if one.error < _WORSE * before.error]
         if not candidates or max(map(_shortfall, axes_of(Autopilot(vehicle), sensors))) <= 0.0:
             candidates.append(before)
+    elif not candidates:  # The quieter of the model's gains and the file's.
+        is_quieter = of_model.max() < before.activity
+        candidates = [flown(_gains_of(axes), float(of_model.max())) if is_quieter else before]
     best = min(candidates, key=lambda one: one.error * (_WORTH if one.gains else 1.0))
-    return Tuned(before, best, sensors)
+    return Tuned(before, best, budget, sensors)
 
 
 def keyed(axis: Axis) -> Gains:
@@ -186,13 +194,14 @@ def _best(axis: Axis, activity: float, stiffness: float, leaned_on: bool) -> Axi
 
     lead, smoothing = max(inner.kd / inner.kp, brief), max(inner.derivative_filter, brief)
     best = np.log([axis.outer.kp, inner.kp, lead, smoothing, *[inner.ki] * bool(inner.ki)])
-    count = len(best)
+    count, floors = len(best), best[:2] + np.log(_SOFTEST)
+    bounds = [(floor, None) for floor in floors] + [(None, None)] * (count - 2)
     for size in (-0.3, 0.15):
         options = {
             "initial_simplex": best + size * np.eye(count + 1, count),
             "maxfev": 9 * count**2,
         }
-        best = minimize(cost, best, method="Nelder-Mead", options=options).x
+        best = minimize(cost, best, method="Nelder-Mead", bounds=bounds, options=options).x
     for _ in range(60):  # Slower loops always have the margins in the end.
         if _shortfall(changed(best)) < -0.002:
             break

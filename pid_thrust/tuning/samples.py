@@ -13,6 +13,8 @@ from pid_thrust.vehicle.layout import wrench_along
 
 _MOST_STRETCHES = 6
 """For each axis. More would add little, and the time that a fit takes is then bounded."""
+_LONGEST_HOLD = 1.1
+"""In s. A value that stands for longer is a standstill, and not a slow sensor's last reading."""
 
 
 class Samples:
@@ -32,9 +34,7 @@ class Samples:
         rows = np.searchsorted(flight.times, times + step / 2).clip(1, len(flight.times)) - 1
         self._forces = flight.forces[rows] * [thruster.health for thruster in vehicle.thrusters]
         self._angles = flight.angles[rows]
-        twist = np.transpose(
-            [np.interp(times, flight.times, part) for part in flight.states[:, 8:].T]
-        )
+        twist = np.transpose([_unheld(times, flight.times, part) for part in flight.states.T[8:]])
         turn, rate = Rotation.from_quat(flight.orientations[rows]), twist[:, 3:]
         velocity = twist[:, :3] + np.cross(rate, vehicle.body.center_of_mass)
         world = turn.apply(velocity)
@@ -89,6 +89,14 @@ class Samples:
         times = times[times <= flight.times[-1]]
         count = len(times) // self._per_block * self._per_block
         return times[:count], np.repeat(stretches[best], length)[:count]
+
+
+def _unheld(wanted: Array, times: Array, values: Array) -> Array:
+    """Interpolated between new readings. Held ones would lag by half of the sensor's period."""
+    is_new = np.append(True, np.diff(values) != 0.0)
+    lasts = np.diff(np.append(times[is_new], times[-1]))
+    kept = is_new | (lasts > _LONGEST_HOLD)[np.cumsum(is_new) - 1]
+    return np.interp(wanted, times[kept], values[kept])
 
 
 def _effects(log: Log) -> Array:

@@ -55,18 +55,19 @@ def test_the_sensors_are_the_logs_or_else_the_plants_or_else_typical():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("share", sweep([1.2], [0.6]))
 @pytest.mark.parametrize("observed", sweep([True], [False]))
-def test_tune_spends_its_budget_and_no_more(observed, tmp_path, cli):
+def test_tune_spends_its_budget_and_no_more(observed, share, tmp_path, cli):
     (file := tmp_path / "boat.yaml").write_text(BOAT_FILE)
     noisy = {"odometry.rate": 30, "plant": TYPICAL, "observer.enabled": observed}
     before = buzz(Vehicle.load(file, noisy))
-    budget = 1.2 * before / 40
+    budget = share * before / 40
     (overlay := tmp_path / "noisy.yaml").write_text(str(noisy | {"tuning.thrust_activity": budget}))
     answer = cli("tune", file, "--params", overlay, "-o", tmp_path / "out.yaml")
     after, said = buzz(Vehicle.load(tmp_path / "out.yaml")), answer["thrust_activity"]
     assert said["after"] <= said["budget"] == approx(budget) and after < 1.1 * 40 * budget
     assert (40 * said["before"], 40 * said["after"]) == approx((before, after), rel=0.1)
-    assert answer["tracking_error"]["after"] < answer["tracking_error"]["before"]
+    assert share < 1 or answer["tracking_error"]["after"] < answer["tracking_error"]["before"]
     assert (answer["gains"]["gains.rate.yaw.ki"] == 0.0) == observed
 
 
@@ -81,7 +82,7 @@ def test_a_lone_vertical_thruster_is_identified_and_its_noisy_gains_are_replaced
     params = {"plant": noise | {"model_error": 0.3}}
     (tmp_path / "s.yaml").write_text(str({"duration": 30, "params": params, "events": events}))
     cli("sim", file, "--scenario", tmp_path / "s.yaml", "--log", log := tmp_path / "log.csv")
-    jumpy = {"gains.velocity.z": {"kd": 1.5, "derivative_filter": 0.0}, "tuning.thrust_activity": 0}
+    jumpy = {"gains.velocity.z": {"kp": 12.0, "kd": 2.0, "derivative_filter": 0.0}}
     (overlay := tmp_path / "jumpy.yaml").write_text(str(jumpy))
     answer = cli("tune", file, "--params", overlay, "--log", log, "-o", out := tmp_path / "o.yaml")
     assert Autopilot(Vehicle.load(out)).dynamics.mass.z == approx(13, rel=0.05)
@@ -89,7 +90,7 @@ def test_a_lone_vertical_thruster_is_identified_and_its_noisy_gains_are_replaced
     assert answer["sensors"]["velocity"] == approx({"noise": 0.002, "period": 1 / 6}, rel=0.25)
     tuned = Vehicle.load(out, {"plant": noise})
     plain = tuned.overlaid({key: None for key in answer["gains"] if key.startswith("gains.")})
-    assert buzz(tuned) < 1.1 * buzz(plain) < buzz(tuned.overlaid(jumpy))
+    assert buzz(tuned) < 1.1 * max(0.02 * 20, buzz(plain)) < buzz(tuned.overlaid(jumpy))
 
 
 @pytest.mark.exhaustive
