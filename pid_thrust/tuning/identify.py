@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.linalg import null_space
 from scipy.optimize import least_squares
 
 from pid_thrust.autopilot import Autopilot
@@ -17,7 +18,10 @@ from pid_thrust.tuning.samples import Samples
 
 INERTIA, LINEAR, QUADRATIC = slice(0, 6), slice(6, 12), slice(12, 18)
 WEIGHT, LAG, DELAY, RIGHTING, CURRENT = 18, 19, 20, slice(21, 24), slice(24, 26)
-"""The last three are fitted so that they do not spoil the rest, and are not kept."""
+IMBALANCE = slice(26, None)
+"""The last four are fitted so that they do not spoil the rest, and are not kept."""
+_UNEQUAL, _MOST_THRUSTERS = 0.05, 16
+"""Thrusters differ by about this share. Among more than so many, the differences average out."""
 _LEAST_THRUST, _LEAST_SHARE = 0.001, 0.25
 """An axis is excited if its acceleration takes the first of these shares of the thrust to spare,
 and the fit leaves less than the second unexplained beside it."""
@@ -74,6 +78,8 @@ class _Fit:
         self.start = np.array(
             [*dynamics.per_axis, *drags, dynamics.net_weight, 1, 0, *dynamics.righting, 0, 0]
         )
+        self._imbalances = _imbalances(samples.matrix[[*self._able.driven]])
+        self.start = np.pad(self.start, (0, self._imbalances.shape[1]))
         damping, speeds = dynamics.per_axis / (20 * latency), self._speeds.clip(min=0.05)
         gyration = vehicle.body.inertia[0] ** 0.5 / vehicle.body.mass**0.5
         self._scales = scales = np.zeros(len(self.start))
@@ -82,6 +88,7 @@ class _Fit:
         scales[LINEAR] = damping + dynamics.linear_damping
         scales[QUADRATIC] = damping / speeds + dynamics.quadratic_damping
         scales[LAG], scales[DELAY] = self._lag > 0.0, latency
+        scales[IMBALANCE] = _UNEQUAL
         if self.one_mass:
             scales[:2] = 0.0
         else:
@@ -191,7 +198,19 @@ class _Fit:
         needed = np.hstack([linear * values[:3], angular @ tensor]) + load
         # The noise is in the motion. Unweighted, less mass behind more lag would always hide some.
         weights = self.start[INERTIA] / values[INERTIA]
-        return samples.smooth(needed - samples.thrust(values[LAG], values[DELAY])) * weights
+        gains = 1 + self._imbalances @ values[IMBALANCE]
+        return samples.smooth(needed - samples.thrust(values[LAG], values[DELAY], gains)) * weights
+
+
+def _imbalances(matrix: Array) -> Array:
+    """As columns, the ways in which thrusters can differ while each axis keeps its own gain.
+
+    The loops answer an imbalance with thrust that moves nothing, which would pass for more mass.
+    """
+    count = matrix.shape[1]
+    if count > _MOST_THRUSTERS or not len(matrix):
+        return np.zeros((count, 0))
+    return np.asarray(null_space(matrix * np.linalg.pinv(matrix).T, rcond=0.1))
 
 
 def is_dry(pilot: Autopilot) -> bool:

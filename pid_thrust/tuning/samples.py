@@ -51,27 +51,32 @@ class Samples:
         self.sound[-len(self._window) :] = False
         self.independent = self._window @ self._window
         """The share of the smoothed blocks that count as separate evidence."""
-        self.thrust = lru_cache(4)(self._thrust)  # Most of a fit's trials change neither figure.
+        self._delivered = lru_cache(4)(self._deliver)  # Most trials change neither figure.
+        self.matrix = (self._effects[0] + self._effects[1]).T
+        """The wrench matrix, with no steering."""
 
     def smooth(self, values: Array) -> Array:
         columns = [np.convolve(column, self._window, "same") for column in values.T]
         return np.transpose(columns)[self.sound]
 
-    def _thrust(self, slower: float, delay: float) -> Array:
-        """The wrench, if the thrusters lag by `slower` times the file's and the log is so late."""
+    def thrust(self, slower: float, delay: float, gains: Array) -> Array:
+        """The wrench, if the thrusters lag by `slower` times the file's, the log is so late, and
+        each thruster gives that share of its command."""
+        parts = zip(self._delivered(slower, delay), self._effects, strict=True)
+        return np.sum([(forces * gains) @ effect for forces, effect in parts], axis=0)
+
+    def _deliver(self, slower: float, delay: float) -> list[Array]:
+        """Each thruster's force, and that times the cosine and the sine of its steering angle."""
         kept = np.exp(-self._step / np.maximum(slower * self._lags, 1e-9))
         pairs = zip(kept, self._forces.T, strict=True)
         forces = np.transpose([lfilter([1 - k], [1, -k], force) for k, force in pairs])
-        fixed, cosine, sine = self._effects
-        wrench = (
-            forces @ fixed
-            + (forces * np.cos(self._angles)) @ cosine
-            + (forces * np.sin(self._angles)) @ sine
-        )
         # Each filtered row is the thrust at the end of its step.
-        rows = np.arange(len(wrench))
-        late = [np.interp(rows - 1 - delay / self._step, rows, part) for part in wrench.T]
-        return self._blocks(np.transpose(late))
+        rows = np.arange(len(forces))
+        then = rows - 1 - delay / self._step
+        return [
+            self._blocks(np.transpose([np.interp(then, rows, column) for column in part.T]))
+            for part in (forces, forces * np.cos(self._angles), forces * np.sin(self._angles))
+        ]
 
     def _blocks(self, values: Array) -> Array:
         return values.reshape(-1, self._per_block, *values.shape[1:]).mean(axis=1)

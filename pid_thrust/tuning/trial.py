@@ -24,6 +24,7 @@ def trial(vehicle: Vehicle, truth: Vehicle, seed: int = 0, detailed: bool = Fals
     able, inertias = pilot.capability, pilot.dynamics.per_axis
     reach = np.array([loop.acceleration for loop in (*pilot.design.travel, *pilot.design.turning)])
     felt = [axis in able.driven or (able.tilts and axis < 3) for axis in range(6)]
+    moves = [any(felt[axis] for axis in able.level_axes)] * 2 + [felt[able.up_axis]]
     if able.nose and able.nose.needed:
         felt[:3] = [False] * 3  # It could not push back at once.
     for error, lag, delay in _PLANTS:
@@ -35,8 +36,8 @@ def trial(vehicle: Vehicle, truth: Vehicle, seed: int = 0, detailed: bool = Fals
         }
         changes = {"thrusters": lags, "plant": plant | _START}
         craft = Craft(vehicle, truth.overlaid(changes), detailed)
-        x, y, z = vehicle.fence.nearest(tuple(random.uniform(-1.0, 1.0, 3).tolist()))
-        attitude = about(UP, random.uniform(-1.0, 1.0)) * able.upright
+        x, y, z = vehicle.fence.nearest(tuple((random.uniform(-1.0, 1.0, 3) * moves).tolist()))
+        attitude = about(UP, random.uniform(-1.0, 1.0) * felt[3 + able.up_axis]) * able.upright
         craft.aim(Target((x, y, z * (not vehicle.body.planar)), attitude))
         push = 0.15 * reach * inertias * felt * random.choice([-1.0, 1.0], 6)
         for share in (0.0, 1.0, 0.0):

@@ -10,9 +10,15 @@ from pid_thrust.sim.flight import Flight
 from pid_thrust.tuning.noise import TYPICAL, conditions, measure
 from support.cases import sweep
 from support.generated import description
-from support.vehicles import BOAT_FILE, Loop, boat
+from support.vehicles import Loop, boat
 
 POOL = {"odometry.rate": 30, "plant.preset": "pool"}
+FLOAT = description(
+    {"mass": 10.0, "inertia": [0.2, 0.2, 0.1], "net_buoyancy": 0.0},
+    {"fluid_density": 1000.0},
+    [([0, 0, 0], [0, 0, 1], -20.0, 20.0, 0.0, 0.1)],
+) | {"odometry": {"rate": 30}}
+"""10 kg in water, with one vertical thruster of 20 N."""
 
 
 def swaying(noise=1.0, twist=True):
@@ -58,25 +64,22 @@ def test_the_sensors_are_the_logs_or_else_the_plants_or_else_typical():
 @pytest.mark.parametrize("share", sweep([1.2], [0.6]))
 @pytest.mark.parametrize("observed", sweep([True], [False]))
 def test_tune_spends_its_budget_and_no_more(observed, share, tmp_path, cli):
-    (file := tmp_path / "boat.yaml").write_text(BOAT_FILE)
-    noisy = {"odometry.rate": 30, "plant": TYPICAL, "observer.enabled": observed}
+    (file := tmp_path / "float.yaml").write_text(str(FLOAT))
+    noisy = {"plant": TYPICAL, "observer.enabled": observed}
     before = buzz(Vehicle.load(file, noisy))
-    budget = share * before / 40
+    budget = share * before / 20
     (overlay := tmp_path / "noisy.yaml").write_text(str(noisy | {"tuning.thrust_activity": budget}))
     answer = cli("tune", file, "--params", overlay, "-o", tmp_path / "out.yaml")
     after, said = buzz(Vehicle.load(tmp_path / "out.yaml")), answer["thrust_activity"]
-    assert said["after"] <= said["budget"] == approx(budget) and after < 1.1 * 40 * budget
-    assert (40 * said["before"], 40 * said["after"]) == approx((before, after), rel=0.1)
+    assert said["after"] <= said["budget"] == approx(budget) and after < 1.1 * 20 * budget
+    assert (20 * said["before"], 20 * said["after"]) == approx((before, after), rel=0.1)
     assert share < 1 or answer["tracking_error"]["after"] < answer["tracking_error"]["before"]
-    assert (answer["gains"]["gains.rate.yaw.ki"] == 0.0) == observed
+    assert (answer["gains"]["gains.velocity.z.ki"] == 0.0) == observed
 
 
 @pytest.mark.slow
 def test_a_lone_vertical_thruster_is_identified_and_its_noisy_gains_are_replaced(tmp_path, cli):
-    body = {"mass": 10.0, "inertia": [0.2, 0.2, 0.1], "net_buoyancy": 0.0}
-    rows = [([0, 0, 0], [0, 0, 1], -20.0, 20.0, 0.0, 0.1)]
-    text = description(body, {"fluid_density": 1000.0}, rows) | {"odometry": {"rate": 30}}
-    (file := tmp_path / "float.yaml").write_text(str(text))
+    (file := tmp_path / "float.yaml").write_text(str(FLOAT))
     noise = {"position_noise": 0.001, "dvl": {"rate": 6, "noise": 0.002}}
     events = [{"at": t, "target": {"position": [0, 0, t % 2]}} for t in range(0, 30, 3)]
     params = {"plant": noise | {"model_error": 0.3}}

@@ -33,14 +33,14 @@ def wrong(name):
     )
 
 
-def autotuned(file, truth, each_step=None):
+def autotuned(file, truth, each_step=None, noise=NOISY):
     loop = Loop(file)
-    loop.plant = type(loop.plant)(truth.overlaid(NOISY))
+    loop.plant = type(loop.plant)(truth.overlaid(noise))
     loop.run(5)
     start, wrenches, path = loop.position, [], []
     assert loop.pilot.set_mode("autotune").accepted
     while loop.pilot.mode == "autotune":
-        path += [*loop.run(0.01, each_step and (lambda: each_step(loop)))]
+        path += [*loop.run(loop.dt, each_step and (lambda: each_step(loop)))]
         wrenches.append(loop.command.requested)
     return loop, np.linalg.norm(path - start, axis=1).max(), np.array(wrenches)
 
@@ -76,6 +76,18 @@ def test_autotune_keeps_its_bounds_and_learns_the_vehicle(name):
     )
     speeds = np.percentile(np.abs(rows[:, 8:14]), 98, axis=0)
     assert drag(proposed.body, speeds) == approx(drag(true.body, speeds), rel=0.2, abs=0.02)
+
+
+@pytest.mark.slow
+def test_a_held_velocity_and_weak_unequal_thrusters_still_give_inertia_and_lag():
+    file = Vehicle.load("bluerov2_heavy", {"odometry.rate": 30, "plant.preset": "pool"})
+    rows = autotuned(file, file, noise={})[0].pilot.take_autotune_log()[:, :22]
+    proposed, _ = learnt(file, sound_log("log", file, rows, Counter()))
+    rigid = [file.body.mass] * 3 + [*file.body.inertia[:3]]
+    # The pool has a quarter more added mass, and thrust at 80% looks like more mass still.
+    felt = (rigid + 1.25 * np.array(file.body.added_mass)) / 0.8
+    assert Autopilot(proposed).dynamics.per_axis == approx(felt, rel=0.15)
+    assert proposed.thrusters[0].time_constant == approx(0.15, rel=0.15)
 
 
 @pytest.mark.exhaustive
