@@ -7,12 +7,15 @@ from scipy.spatial.transform import Rotation
 
 from pid_thrust import Autopilot, Vehicle
 from pid_thrust.sim.flight import Flight
+from pid_thrust.tuning.csv_log import read_csv
+from pid_thrust.tuning.identify import identify
 from pid_thrust.tuning.noise import TYPICAL, conditions, measure
 from support.cases import sweep
 from support.generated import description
 from support.vehicles import Loop, boat
 
 POOL = {"odometry.rate": 30, "plant.preset": "pool"}
+DVL = {"position_noise": 0.001, "dvl": {"rate": 6, "noise": 0.002}}
 FLOAT = description(
     {"mass": 10.0, "inertia": [0.2, 0.2, 0.1], "net_buoyancy": 0.0},
     {"fluid_density": 1000.0},
@@ -77,21 +80,34 @@ def test_tune_spends_its_budget_and_no_more(observed, share, tmp_path, cli):
     assert (answer["gains"]["gains.velocity.z.ki"] == 0.0) == observed
 
 
-@pytest.mark.slow
-def test_a_lone_vertical_thruster_is_identified_and_its_noisy_gains_are_replaced(tmp_path, cli):
+@pytest.fixture
+def dive(tmp_path, cli):
+    """The float's file, and a log of one that is 30% heavier and has a 6 Hz DVL."""
     (file := tmp_path / "float.yaml").write_text(str(FLOAT))
-    noise = {"position_noise": 0.001, "dvl": {"rate": 6, "noise": 0.002}}
     events = [{"at": t, "target": {"position": [0, 0, t % 2]}} for t in range(0, 30, 3)]
-    params = {"plant": noise | {"model_error": 0.3}}
+    params = {"plant": DVL | {"model_error": 0.3}}
     (tmp_path / "s.yaml").write_text(str({"duration": 30, "params": params, "events": events}))
     cli("sim", file, "--scenario", tmp_path / "s.yaml", "--log", log := tmp_path / "log.csv")
+    return file, log
+
+
+def test_a_simulated_log_of_a_lone_vertical_thruster_gives_mass_and_sensors(dive):
+    log = read_csv(dive[1], vehicle := Vehicle.load(dive[0]))
+    assert identify(log).fitted[2] == approx(13, rel=0.05)
+    dvl = conditions(vehicle, log.flight).plant.plant.dvl
+    assert (dvl.rate, dvl.noise) == approx((6, 0.002), rel=0.25)
+
+
+@pytest.mark.exhaustive
+def test_gains_that_buzz_on_the_logs_sensors_are_replaced(dive, tmp_path, cli):
+    file, log = dive
     jumpy = {"gains.velocity.z": {"kp": 12.0, "kd": 2.0, "derivative_filter": 0.0}}
     (overlay := tmp_path / "jumpy.yaml").write_text(str(jumpy))
     answer = cli("tune", file, "--params", overlay, "--log", log, "-o", out := tmp_path / "o.yaml")
     assert Autopilot(Vehicle.load(out)).dynamics.mass.z == approx(13, rel=0.05)
     assert answer["noise_source"] == "log"
     assert answer["sensors"]["velocity"] == approx({"noise": 0.002, "period": 1 / 6}, rel=0.25)
-    tuned = Vehicle.load(out, {"plant": noise})
+    tuned = Vehicle.load(out, {"plant": DVL})
     plain = tuned.overlaid({key: None for key in answer["gains"] if key.startswith("gains.")})
     assert buzz(tuned) < 1.1 * max(0.02 * 20, buzz(plain)) < buzz(tuned.overlaid(jumpy))
 
