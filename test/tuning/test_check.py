@@ -79,7 +79,7 @@ def test_the_plant_goes_unstable_where_the_gain_margin_says(share, stable, obser
     factor = share * 10 ** (axes_of(Autopilot(vehicle))[0].margins().gain / 20)
     loop, forces = Loop(vehicle, {"plant.thrusters.gain": factor}), []
     loop.plant.push([1.0, 0, 0])
-    loop.run(5)
+    loop.run(9)
     loop.run(1, lambda: forces.append(loop.command.forces[0]))
     assert (np.ptp(forces) < 0.05) == stable
 

@@ -138,6 +138,7 @@ def test_a_log_from_another_simulator_gives_mass_inertia_drag_buoyancy_and_lag(t
         4.0,
         0.15,
     )
+    overlay.write_text(str({"body": body, "odometry.rate": 30}))  # Its trials are then shorter.
     answer = cli(
         "tune",
         "bluerov2_heavy",
