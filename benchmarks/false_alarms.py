@@ -1,6 +1,6 @@
 """A rough hour on each shipped vehicle, with nothing broken: how often is a thruster blamed?"""
 
-import sys
+import argparse
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,12 +73,16 @@ def ordeal(name: str, duration: float, seed: int = 0) -> Ordeal:
     return Ordeal(findings, *(counts / (10 * duration)))
 
 
-def row(name: str) -> list[str]:
-    result = ordeal(name, 3600.0)
+def row(name: str, minutes: float) -> list[str]:
+    result = ordeal(name, 60 * minutes)
     shares = (f"{share:.1%}" for share in (result.saturated, result.on_floor, result.tested))
     return [name, "; ".join(sorted(result.findings)) or "none", *shares]
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("vehicles", nargs="*", default=list(shipped_vehicles()))
+    parser.add_argument("--minutes", type=float, default=60.0)
+    given = parser.parse_args()
     header = ["Vehicle", "False alarms", "Saturated", "On the floor", "Testing a thruster"]
-    print_table(header, map(row, sys.argv[1:] or shipped_vehicles()))
+    print_table(header, (row(name, given.minutes) for name in given.vehicles))

@@ -233,8 +233,6 @@ class Diagnosis(NamedTuple):
     """The wrench to allocate instead, and a thruster with the range to keep its force in."""
     health: tuple[str, float] | None = None
     """A thruster whose health has just been measured."""
-    current: Vector = ZERO
-    """The estimated current or wind, in the world frame."""
     wiring: str = ""
     """The result of the thruster test, once it is over."""
 

@@ -1,77 +1,112 @@
-"""Find a failed thruster from the motion alone. docs/safety.md gives the method."""
+"""Finds a failed thruster from the motion alone. docs/safety.md gives the method."""
+
+from math import exp, log
 
 import numpy as np
 
-from pid_thrust.diagnosis.isolator import FaultIsolator
-from pid_thrust.diagnosis.observer import Window, whitening
-from pid_thrust.diagnosis.probe import Probe, Verdict
+from pid_thrust.diagnosis.cusum import Cusum
+from pid_thrust.diagnosis.effectiveness import EffectivenessFilter, Innovation
+from pid_thrust.diagnosis.isolation import DECISIVE, Isolator, Verdict
+from pid_thrust.diagnosis.probe import Probe, witness_of
+from pid_thrust.diagnosis.surface import Surface
+from pid_thrust.diagnosis.windows import Window, window_length
 from pid_thrust.model.model import Model
-from pid_thrust.signals import Array, Motion
 
-_UNTESTED = 15
-"""A suspicion that cannot be tested is reported once it has stood for this many windows."""
-_FIRST_REST, _LONGEST_REST = 0.2, 30.0
-"""In s. A thruster that was probed is left alone, twice as long each time."""
+_QUIET, _SUSPECT, _UNTESTED = 3.0, 6.0, 20.0
+"""Log likelihood ratios: that may be chance, that start a probe, and that are reported if none
+may be started."""
+_IDLE_CYCLES, _MOST_CYCLES = 3, 6
+"""The longest that a probe lasts if it points at no thruster, and if it does."""
+_ANSWER = 0.25
+"""A thruster has answered its pulse, and is sound, if its share of its usual gain rises by this."""
+_SPENT, _PATIENCE = 25, 800
+"""In windows: so much probing doubles the evidence that the next probe needs, and is forgotten with
+that time constant. So rough surroundings cannot keep the probes going."""
 
 
 class FaultDetector:
-    """Takes the isolator's suspects, and probes them one at a time."""
+    """Watches for a suspect, and then probes it."""
 
     def __init__(self, model: Model) -> None:
-        self._strengths = np.array([thruster.strength for thruster in model.vehicle.thrusters])
-        self._rests = np.full(len(self._strengths), _FIRST_REST)
-        self._rested = np.full(len(self._strengths), -np.inf)
-        self.isolator = FaultIsolator(0, self._strengths)
+        self._model, self.learner = model, EffectivenessFilter(model)
+        self._cusum, self._learnt = Cusum(self.learner), self.learner.belief
+        """The second is what was believed before there was any sign of a fault."""
+        self._patience = _PATIENCE * window_length(model)
+        self._spent, self._surface = 0.0, Surface(model)
         self.restart()
 
-    def configure(self, model: Model, motion: Motion) -> None:
-        """For the thrusters that are left, and the axes on which `motion` is measured."""
-        self._model, self.whitening = model, whitening(model, motion)
-        if self.isolator.axes != len(self.whitening):
-            self.isolator = FaultIsolator(len(self.whitening), self._strengths)
-        self.restart()
+    def configure(self, model: Model) -> None:
+        self._model = model
+        self.learner.box.configure(model)
 
     def restart(self) -> None:
-        self.isolator.restart()
+        """After a gap in the windows. What has been learnt is kept."""
+        self.learner.resume(self._learnt)
+        self._cusum.restart()
+        self._surface.restart()
         self.probe: Probe | None = None
-        self.suspects: tuple[int, ...] = ()
-        self._taken_up: set[int] = set()
-        self._windows = 0
+        self._pulsed: dict[int, float] = {}
+        """The share of its usual gain that each seemed to give before its pulse."""
+        self.alert = False
+        """Whether there is any sign of a fault."""
 
-    def update(
-        self, now: float, dt: float, window: Window, matrix: Array, may_probe: bool
-    ) -> Verdict | None:
-        """A verdict with no loss is a suspicion that could not be put to the test."""
-        isolator, probe, effect = self.isolator, self.probe, self.whitening.dot(matrix)
-        commanded = effect.dot(window.forces)
-        residual = commanded - self.whitening.dot(window.felt)
-        suspects = isolator.suspects(now, dt, residual, commanded, window.forces, effect)
-        self._windows = self._windows + 1 if suspects == self.suspects else 1
-        self.suspects = suspects
-        if suspects or probe:
-            isolator.excuse()
-        if not may_probe:
-            self.probe = None
-            return Verdict(suspects) if suspects and self._windows == _UNTESTED else None
-        if (self._windows > 1 and self._start_probe(effect, now)) or probe is None:
-            return None
-        if verdict := probe.update(residual, window.forces, effect, isolator.unusual):
-            self._rest([probe.suspect, *verdict.culprits], now)
+    def update(self, window: Window, excited: bool, may_probe: bool) -> Verdict | None:
+        """`excited` says that thrust is following a plan or a pilot, and not only feedback."""
+        if self.probe and not may_probe:
+            self.restart()
+        innovation = self.learner.update(window, not self._surface.near(window) and excited)
+        self._spent *= exp(-window.duration / self._patience)
+        if (probe := self.probe) is None:
+            verdict = self._watch(window, innovation, may_probe)
+        else:
+            self._spent += 1
+            verdict = self._examine(probe, window)
+        if verdict:
+            self.restart()
         return verdict
 
-    def _start_probe(self, effect: Array, now: float) -> bool:
-        """Also in place of a probe that a newer suspicion has nothing to do with."""
-        due = [i for i in self.suspects if now >= self._rested[i]]
-        if not due or (self.probe and self._taken_up & {*self.suspects}):
-            return False
-        self._taken_up = {*self.suspects, *(self._taken_up if self.probe else ())}
-        self.probe = Probe(due[0], self._model, effect, self.whitening, self.isolator.trusted)
-        return True
+    def _watch(self, window: Window, innovation: Innovation, may_probe: bool) -> Verdict | None:
+        self._cusum.update(innovation)
+        evidence = self._cusum.evidence
+        most = float(evidence[suspect := int(evidence.argmax())])
+        self.alert = most > _QUIET
+        if not self.alert:
+            self._learnt = self.learner.belief
+        elif may_probe and most > self._needed(_SUSPECT) * (1 + (self._spent / _SPENT) ** 2):
+            self.learner.resume(self._learnt, probing=True)
+            self.probe = Probe(suspect, self._model, window)
+        elif not may_probe and most > self._needed(_UNTESTED):
+            return Verdict(tuple(np.flatnonzero(evidence > most - DECISIVE).tolist()))
+        return None
 
-    def _rest(self, tested: list[int], now: float) -> None:
-        quiet = now - self._rested[tested] > _LONGEST_REST
-        longer = np.minimum(2 * self._rests[tested], _LONGEST_REST)
-        self._rests[tested] = np.where(quiet, _FIRST_REST, longer)
-        self._rested[tested] = now + self._rests[tested]
-        self.probe = None
-        self.isolator.accept()
+    def _examine(self, probe: Probe, window: Window) -> Verdict | None:
+        self._surface.note(window)
+        probe.advance()
+        self.learner.allows_knocks = not probe.pulsing
+        if probe.cycles < 1 or probe.pulsing:
+            return None
+        isolator = Isolator(self.learner.thrusters)
+        if any(isolator.share(i) > share + _ANSWER for i, share in self._pulsed.items()):
+            return Verdict()
+        suspect = isolator.suspect if isolator.accuses else probe.suspect
+        witness = witness_of(suspect, self._model, window.matrix)
+        over = probe.cycles >= (_MOST_CYCLES if isolator.accuses else _IDLE_CYCLES)
+        excused = self._surface.excuses(suspect, witness, self.learner.roughness)
+        verdict = None if excused else isolator.verdict(witness, self._needed(DECISIVE), over)
+        if suspect not in self._pulsed and (verdict or (isolator.looks_dead and not excused)):
+            self._pulsed[suspect] = isolator.share(suspect)
+            probe.pulse(suspect, window.matrix)
+            self.learner.allows_knocks = False  # Or an answer to the pulse would pass for one.
+        elif verdict:
+            return verdict
+        elif over or (not isolator.accuses and isolator.works(suspect)):
+            return Verdict()
+        elif probe.cycles % 1 == 0:
+            if witness is not None and isolator.less_known(witness, suspect):
+                suspect, witness = witness, suspect
+            probe.hold(suspect, witness, window.matrix)
+        return None
+
+    def _needed(self, evidence: float) -> float:
+        """Contact is no white noise, so in rough conditions the filter is too sure of itself."""
+        return evidence + 2 * log(self.learner.roughness)

@@ -3,122 +3,123 @@
 A push or a tether can look just like a dead thruster, but does not keep time with a dither.
 """
 
-from dataclasses import dataclass
-from math import inf
+from math import ceil, inf
 
 import numpy as np
 
+from pid_thrust.diagnosis.windows import Window, window_length
 from pid_thrust.geometry import clamp
 from pid_thrust.model.model import Model
 from pid_thrust.signals import AXES, Array, Numbers
+from pid_thrust.vehicle.layout import arms
 
-_WINDOWS_PER_BEAT = 3
-_FEWEST_BEATS, _MOST_BEATS = 6, 12
-_DITHER, _NUDGE = 0.1, 0.8
-"""Of the thruster's strength; and of the dither's wrench."""
-_MAKE_UP = 0.5
-"""Of the residual, in each window."""
-_ALIKE, _ROUGHLY_ALIKE = 0.93, 0.75
-"""The cosine within which the residual must look like a thruster's wrench."""
-_LEAST_LOSS, _MOST_LOSS = 0.3, 1.5
-_FULL_SWING, _LEAST_WEIGHT, _FEWEST_SWINGS = 0.6, 0.15, 2.5
-"""A swing weighs as its square, in dithers, up to the first. A verdict needs the other two."""
-_SIGMAS = 3.0
-_STUCK = 0.35
-"""Of a thruster's wrench. Where less than this was felt, the vehicle may be stuck."""
+_LEAST_DITHER, _MOST_DITHER, _GROWTH = 0.1, 0.25, 0.05
+"""Of a thruster's strength. The dither grows by the last in each cycle that does not decide."""
+_AUDIBLE = 5.0
+"""In standard deviations of the noise: how far a quarter of a cycle should change the twist."""
+_LONGEST_BEAT = 4
+"""In windows: the most that a quarter of a cycle may be stretched for that."""
+_INDISPENSABLE = 0.9
+"""The leverage above which the other thrusters cannot stand in for one."""
+_PULSE = 0.6
+"""Of a thruster's limit: past the half at which an on/off jet fires."""
+_PARALLEL = 0.1
+"""Two cosines this near each other count as equal."""
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """With no `culprits` nothing was found. With several, they cannot be told apart."""
+def witness_of(index: int, model: Model, matrix: Array) -> int | None:
+    """The nearest of the working thrusters that push most nearly along this one's line.
 
-    culprits: tuple[int, ...] = ()
-    loss: float = 0.0
+    Whatever keeps a sound thruster from moving the vehicle, be it air, the floor or a load, does
+    much the same to its witness.
+    """
+    lengths = np.linalg.norm(matrix[:3], axis=0)
+    others = [i for i in np.flatnonzero(lengths).tolist() if i != index]
+    if not others or not lengths[index]:
+        return None
+    cosines = np.abs(matrix[:3, index] @ matrix[:3, others]) / lengths[index] / lengths[others]
+    places = np.array([thruster.position for thruster in model.vehicle.thrusters])
+    distances = np.linalg.norm(places[others] - places[index], axis=1)
+    return others[int(np.where(cosines > cosines.max() - _PARALLEL, distances, inf).argmin())]
 
 
 class Probe:
-    """On alternate beats it holds the suspect above and below its share of the wrench, and the
-    allocator makes that up with the others where it can. It also nudges the wrench another way:
-    what a floor or a wrong mass swallows then includes the nudge, and is like no one thruster."""
+    """Holds one thruster above and below its share of the wrench, in a square wave, and the
+    allocator makes that up with the others where it can. A quarter of a cycle later the wrench of
+    its witness is added and taken off in the same way.
 
-    def __init__(
-        self, suspect: int, model: Model, effect: Array, whitening: Array, strict: bool
-    ) -> None:
-        """A verdict that is only to be reported need not be `strict`."""
+    Saturated thrusters cannot add that wrench, so the two may change places for a cycle.
+
+    If the probe will be brief and the others can stand in for the suspect, its share is zero. A
+    real failure then stops upsetting the vehicle at once, well before the verdict.
+    """
+
+    def __init__(self, suspect: int, model: Model, window: Window) -> None:
+        self._model, self.suspect, self._windows = model, suspect, 0
         ways = [way[1:] for way in model.capability.ways]
         self._one_way = [axis for axis in range(3) if ways.count(AXES[axis]) == 1]
         """A push along these could never be taken back, so they get none that was not asked for."""
-        self._alike = _ALIKE if strict else _ROUGHLY_ALIKE
-        low, high = model.force_limits[:, suspect].tolist()
-        self.suspect, self._dither = suspect, min(_DITHER * max(-low, high), (high - low) / 2)
-        self._room = (low + self._dither, high - self._dither)
-        self._share = np.linalg.pinv(effect, rcond=1e-3)[suspect] @ whitening
-        own = effect[:, suspect]
-        across = np.where(own < 0.0, -1.0, 1.0) * (-1.0) ** np.arange(len(own))
-        across -= own * (across @ own) / (own @ own)
-        across *= _NUDGE * self._dither * np.linalg.norm(own) / max(np.linalg.norm(across), 1e-6)
-        self._across, self._unwhitening = across, np.linalg.pinv(whitening)
-        self._made_up, self._nudge = np.zeros(len(own)), self._unwhitening @ across
-        self._enough = np.abs(self._nudge) + np.abs(self._unwhitening @ own) * self._dither
-        self._windows: list[Array] = []
-        self._beats: list[Array] = []
+        self._strengths = np.abs(model.force_limits).max(axis=0)
+        wrench = window.matrix[:, suspect] * self._strengths[suspect]
+        step = wrench / model.dynamics.per_axis * window_length(model) * window.end.measured
+        wanted = _AUDIBLE / max(float(np.linalg.norm(step / window.end.noise)), 1e-9)
+        self._size = clamp(wanted, _LEAST_DITHER, _MOST_DITHER)
+        self._beat = min(ceil(wanted / _MOST_DITHER), _LONGEST_BEAT)
+        self._pulse_left = 0
+        self.hold(suspect, witness_of(suspect, model, window.matrix), window.matrix)
+
+    @property
+    def cycles(self) -> float:
+        """How many have been completed."""
+        return self._windows / (4 * self._beat)
+
+    @property
+    def pulsing(self) -> bool:
+        """Whether a pulse is under way, or has yet to show."""
+        return self._pulse_left > 0
+
+    def advance(self) -> None:
+        """A window has closed."""
+        if self.pulsing:
+            self._pulse_left -= 1
+        else:
+            self._windows += 1
+
+    def hold(self, held: int, other: int | None, matrix: Array) -> None:
+        """Choose the two thrusters for the cycle that begins."""
+        model, wrenches = self._model, matrix * self._strengths
+        self._held, (self._low, self._high) = held, model.force_limits[:, held].tolist()
+        size = min(self._size + _GROWTH * self.cycles, _MOST_DITHER)
+        self._dither = min(size * float(self._strengths[held]), (self._high - self._low) / 2)
+        self._nudge = np.zeros(6) if other is None else size * wrenches[:, other]
+        self._own, self._enough = matrix[:, held], abs(self._nudge) + size * abs(wrenches[:, held])
+        levers = arms(model.vehicle.thrusters, model.dynamics.center_of_mass)
+        scales = np.eye(6)[list(model.capability.driven)] / levers
+        self._share = np.linalg.pinv(scales @ matrix, rcond=1e-3)[held] @ scales
+        if held == self.suspect and self._beat == 1 and self._share @ self._own < _INDISPENSABLE:
+            self._share = np.zeros(6)
+
+    def pulse(self, suspect: int, matrix: Array) -> None:
+        """Break off the dither, and run this thruster hard with nothing made up for it.
+
+        That costs a dead thruster nothing, and shows up one that only ignores small commands.
+        """
+        self.suspect, self._pulse_left = suspect, self._beat + 1
+        self.hold(suspect, witness_of(suspect, self._model, matrix), matrix)
 
     def disturb(self, wrench: Numbers) -> tuple[Array, tuple[int, float, float]]:
-        """The wrench to allocate in place of this one, and the range to keep the suspect in."""
+        """The wrench to allocate in place of this one, and the range to keep a thruster in."""
         if any(abs(wrench[axis]) < self._enough[axis] for axis in self._one_way):
-            return np.array(wrench), (self.suspect, -inf, inf)
-        request = self._nudge + wrench
-        share = clamp(float(self._share.dot(request)), *self._room)
-        if len(self._beats) % 2:
-            return request, (self.suspect, share + self._dither, inf)
-        return request, (self.suspect, -inf, share - self._dither)
-
-    def update(
-        self, residual: Array, forces: Array, effect: Array, unusual: Array
-    ) -> Verdict | None:
-        """`residual` is the commanded wrench less the felt one, and `unusual` the part of it that
-        is new. None asks for more."""
-        self._windows.append(np.concatenate([residual, forces]))
-        verdict = None
-        if len(self._windows) == _WINDOWS_PER_BEAT:
-            self._beats.append(np.mean(self._windows[1:], axis=0))
-            self._windows = []
-            if len(self._beats) >= _FEWEST_BEATS:
-                swings = np.diff(self._beats, 2, axis=0) / 2
-                verdict = self._judge(
-                    swings[:, : len(residual)], swings[:, len(residual) :], effect
-                )
-        # Whatever the cause, the residual is made up meanwhile, without waiting for the PIDs.
-        own = effect[:, self.suspect]
-        self._made_up += _MAKE_UP * (own * (unusual @ own) / (own @ own) - self._made_up)
-        self._nudge = self._unwhitening @ (self._made_up + self._across * (-1) ** len(self._beats))
-        return verdict or (Verdict() if len(self._beats) >= _MOST_BEATS else None)
-
-    def _judge(self, residual: Array, forces: Array, effect: Array) -> Verdict | None:
-        """Each row is a swing: a second difference of beats, in which slow changes cancel."""
-        sizes = np.linalg.norm(effect, axis=0) + 1e-30
-        # No swing outweighs a full dither, so that one knock cannot decide.
-        swings = np.abs(forces) * sizes / (self._dither * sizes[self.suspect])
-        weights = np.minimum(swings, _FULL_SWING) ** 2
-        total = weights.sum(axis=0) + 1e-30
-        count = total**2 / ((weights**2).sum(axis=0) + 1e-30)
-        dithered = (total > _LEAST_WEIGHT) & (count > _FEWEST_SWINGS)
-        if not dithered[self.suspect]:
-            return None
-        per_newton = weights / total / np.where(forces, forces, inf)
-        lacking = per_newton.T @ residual
-        loss = (lacking * effect.T).sum(axis=1) / sizes**2
-        alike = loss * sizes / (np.linalg.norm(lacking, axis=1) + 1e-30)
-        scatter = (residual @ effect / sizes**2 - loss * forces) * per_newton
-        doubt = _SIGMAS * np.linalg.norm(scatter, axis=0)
-        felt = np.linalg.norm(per_newton.T @ forces @ effect.T - lacking, axis=1) > _STUCK * sizes
-        lossy = (loss - doubt > _LEAST_LOSS) & (loss < _MOST_LOSS)
-        guilty = dithered & felt & lossy & (alike > self._alike)
-        if not guilty.any():
-            cleared = loss[self.suspect] + doubt[self.suspect] < _LEAST_LOSS
-            others = dithered & (alike > _ROUGHLY_ALIKE) & (loss > _LEAST_LOSS)
-            return Verdict() if cleared and not others.any() else None
-        best = int((alike * guilty).argmax())
-        twins = np.abs(effect[:, best] @ effect) / sizes / sizes[best] > _ALIKE
-        rivals = twins & dithered & (loss + doubt > _LEAST_LOSS) & (loss - doubt < _MOST_LOSS)
-        return Verdict(tuple(np.flatnonzero(rivals).tolist()), float(loss[best]))
+            return np.array(wrench), (self._held, -inf, inf)
+        low, high, dither = self._low, self._high, self._dither
+        force = share = clamp(float(self._share.dot(wrench)), low, high)
+        if not self.pulsing:
+            quarter = self._windows // self._beat % 4
+            force = clamp(share, low + dither, high - dither) + (dither if quarter < 2 else -dither)
+            added = self._nudge if quarter in (0, 3) else -self._nudge
+        else:
+            if self._pulse_left > 1:
+                backward = share < 0.0 or high <= 0.0
+                force = min(share, _PULSE * low) if backward else max(share, _PULSE * high)
+            added = self._own * (force - share)
+        return added + wrench, (self._held, force, force)

@@ -15,10 +15,11 @@ pytestmark = pytest.mark.slow
 
 CURRENT = {"plant.current": [0.12, 0.16, 0.0]}
 HEAVY = Vehicle.load("bluerov2_heavy").thruster_names
+FIREFLY = Vehicle.load("firefly").thruster_names
 
 
 @pytest.mark.parametrize("when", sweep([1.0], [0.0]))
-@pytest.mark.parametrize("name", HEAVY)
+@pytest.mark.parametrize("name", sweep(HEAVY[::3], [*HEAVY[1::3], *HEAVY[2::3]]))
 def test_a_dead_thruster_is_named_within_3_s_and_the_target_is_reached(name, when):
     loop = flying("bluerov2_heavy", truth=[CURRENT])
     target = [0.5, 0.5, -3] if name.startswith("vertical") else [4, 0.5, -1]
@@ -31,13 +32,30 @@ def test_a_dead_thruster_is_named_within_3_s_and_the_target_is_reached(name, whe
     assert loop.pilot.health == dict.fromkeys(HEAVY, 1.0) | {name: 0.0}
 
 
-@pytest.mark.parametrize("name", Vehicle.load("firefly").thruster_names)
+@pytest.mark.parametrize("name", sweep(FIREFLY[:2], FIREFLY[2:]))
 def test_the_firefly_keeps_its_place_on_five_rotors(name):
     loop, rates = flying("firefly"), []
     loop.plant.set_health(name, 0.0)
     path = loop.run(12, lambda: rates.append(loop.plant.state.angular_velocity[2]))
     assert np.linalg.norm(path, axis=1).max() < 0.5 and np.abs(rates).max() < 0.5
     assert (loop.pilot.health[name], loop.pilot.lost) == (0.0, ["-tz", "+tz"])
+
+
+@pytest.mark.parametrize("seed", sweep([0], range(1, 6)))
+@pytest.mark.parametrize("noise", [{"velocity_noise": 0.03}, {"rate_noise": 0.02}], ids=str)
+def test_the_fireflys_dead_rotor_is_named_through_noise(noise, seed):
+    loop = flying("firefly", truth=[{"plant": {"seed": seed, **noise}}])
+    assert loop.pilot.findings == []
+    loop.plant.set_health(FIREFLY[seed], 0.0)
+    loop.run(1)
+    assert loop.pilot.findings == [f"{FIREFLY[seed]} has failed"]
+
+
+def test_a_dead_rotor_is_named_from_poses_alone():
+    loop = flying("firefly", truth=[{"plant": {"twist": False, "attitude_noise": 0.002}}])
+    loop.plant.set_health("left", 0.0)
+    loop.run(1.5)
+    assert loop.pilot.findings == ["left has failed"]
 
 
 def test_steps_go_on_while_an_executor_builds_the_model_without_the_dead_thruster():
@@ -101,7 +119,7 @@ def test_two_thrusters_in_line_are_told_apart_only_by_a_waggle(detection, findin
     assert loop.pilot.health == {"t0": 1, "t1": health, "t2": 1}
 
 
-def test_where_the_model_has_not_been_explaining_the_motion_it_only_reports():
+def test_a_dead_thruster_is_named_although_an_inertia_is_three_times_the_files():
     loop = flying("bluerov2_heavy", truth=[{"body.inertia": [0.26, 1.0, 0.37]}])
     for pitch in (0.3, -0.3, 0.3, 0.0):
         loop.pilot.set_target(orientation=[0, np.sin(pitch), 0, np.cos(pitch)])
@@ -110,10 +128,7 @@ def test_where_the_model_has_not_been_explaining_the_motion_it_only_reports():
     loop.run(2)
     loop.plant.set_health("front_left", 0.0)
     loop.run(4)
-    assert loop.pilot.findings == [
-        "front_left seems to have failed, but the model has not been explaining the motion"
-    ]
-    assert loop.pilot.health["front_left"] == 1.0
+    assert loop.pilot.findings == ["front_left has failed"]
 
 
 @pytest.mark.parametrize(
@@ -126,55 +141,10 @@ def test_it_can_be_told_only_to_report_or_not_to_look(detection, findings):
     assert (loop.pilot.findings, loop.pilot.health["left"]) == (findings, 1.0)
 
 
+@pytest.mark.parametrize("duration", sweep([30.0], [120.0]))
 @pytest.mark.parametrize(
     "name", sweep(["bluerov2_heavy", "firefly"], ["bluerov2", "x500", "otter"])
 )
-def test_pushes_a_tether_the_floor_and_saturation_raise_no_alarm(name):
-    result = ordeal(name, 120.0, seed=2)
+def test_pushes_a_tether_the_floor_and_saturation_raise_no_alarm(name, duration):
+    result = ordeal(name, duration, seed=2)
     assert result.findings == set() and result.saturated > 0.0
-
-
-def bench_test(truth, name="bluerov2_heavy"):
-    loop, running = Loop(name, REAL, truth), []
-    loop.pilot.disarm()
-    assert loop.pilot.set_mode("thruster_test").accepted
-    loop.run(0.01)
-    while loop.pilot.mode == "thruster_test":
-        running.append(loop.command.forces)
-        loop.run(0.01)
-    return loop, np.array(running)
-
-
-def test_the_bench_test_runs_one_at_a_time_at_low_power_and_passes_a_sound_vehicle():
-    loop, forces = bench_test({})
-    assert (forces != 0).sum(axis=1).max() == 1 and forces.max(axis=0) == approx([5.144] * 8)
-    assert (loop.pilot.mode, loop.pilot.reason) == ("disarmed", "the thruster test found no faults")
-
-
-def test_in_water_it_finds_reversed_swapped_and_dead_thrusters():
-    file = {t.name: t for t in Vehicle.load("bluerov2_heavy").thrusters}
-    like = lambda name: {"position": file[name].position, "direction": file[name].direction}  # noqa: E731
-    wrong = {
-        "front_right": like("vertical_rear_left"),
-        "vertical_rear_left": like("front_right"),
-        "rear_left": {"direction": np.negative(file["rear_left"].direction)},
-        "front_left": {"health": 0.0},
-    }
-    loop, _ = bench_test({"thrusters": wrong})
-    assert [finding.partition(";")[0] for finding in loop.pilot.findings] == [
-        "front_right moved the vehicle like vertical_rear_left",
-        "front_left did not move the vehicle",
-        "rear_left is reversed",
-        "vertical_rear_left moved the vehicle like front_right",
-    ]
-
-
-def test_the_bench_test_needs_it_disarmed_and_a_stick_ends_it():
-    loop = flying("bluerov2")
-    assert not loop.pilot.set_mode("thruster_test").accepted
-    loop.pilot.disarm()
-    loop.pilot.set_mode("thruster_test")
-    loop.run(2.5)
-    assert loop.pilot.reason == "1 of 6: front_right should push it backward and right"
-    loop.run(0.01, lambda: loop.pilot.set_sticks([0.2, 0, 0, 0, 0, 0]))
-    assert loop.pilot.mode == "disarmed" and not loop.command.forces.any()

@@ -2,35 +2,21 @@
 
 import numpy as np
 import pytest
-from pytest import approx
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from pid_thrust.allocation.thrust import ThrustAllocation
 from pid_thrust.builder import allocator_for
 from pid_thrust.diagnosis.manager import FaultManager
-from pid_thrust.diagnosis.observer import MomentumObserver
-from pid_thrust.geometry import ZERO
 from pid_thrust.plant.plant import Plant
 from pid_thrust.records import Demand, Status
 from support.stages import DT, model_of, seen, sent
 
 
-def test_a_free_flyer_that_gains_1_cm_s_each_second_has_felt_m_a():
-    model = model_of("astrobee")
-    observer, windows = MomentumObserver(model), []
-    for now in np.arange(4) * observer.period:
-        motion = seen(linear_velocity=(0.01 * now, 0.0, 0.0)).motion
-        observer.commands.append(sent(model, now=now))
-        windows.append(observer.observe(now, motion, ZERO))
-    assert windows[0] is None
-    assert windows[-1].felt == approx([0.01 * model.vehicle.body.mass, 0, 0, 0, 0, 0])
-
-
-def test_an_rov_at_a_steady_half_metre_a_second_has_felt_its_drag():
-    model = model_of("bluerov2_heavy")
-    observer, motion = MomentumObserver(model), seen(linear_velocity=(0.5, 0.0, 0.0)).motion
-    observer.commands.append(sent(model))
-    observer.observe(0.0, motion, ZERO)
-    assert observer.observe(0.1, motion, ZERO).felt[0] == approx(13.7 * 0.5 + 141 * 0.25)
+def late(now, **state):
+    """As the plant's odometry is, by the file's 20 ms."""
+    estimate = seen(now, **state)
+    return estimate._replace(odometry=estimate.odometry._replace(sampled=now - 0.02))
 
 
 def verdicts(dead, detection="act"):
@@ -41,7 +27,7 @@ def verdicts(dead, detection="act"):
     for tick in range(1000):
         state = plant.odometry()
         keys = ("position", "orientation", "linear_velocity", "angular_velocity")
-        estimate = seen(tick * DT, **{key: getattr(state, key) for key in keys})
+        estimate = late(tick * DT, **{key: getattr(state, key) for key in keys})
         wrench = (25.0, 0.0, 0.0, *estimate.motion.rate_body * -8.0)
         demand = Demand(wrench, closed_loop=True, manoeuvring=tick < 300)
         diagnosis = manager.update(estimate, Status("autonomous"), demand, allocator.feedback)
@@ -65,3 +51,16 @@ def test_a_dead_thruster_is_named_and_given_up(dead):
 
 def test_with_detection_off_nothing_is_found():
     assert verdicts(0, "off")[:2] == ([], {})
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 1000), st.floats(-3, 11), st.sampled_from(["bluerov2", "firefly"]))
+def test_a_random_twist_of_any_size_raises_nothing_and_leaves_the_probe_finite(seed, power, name):
+    model, random = model_of(name), np.random.default_rng(seed)
+    manager, demand = FaultManager(model), Demand((1.0,) * 6, closed_loop=True, manoeuvring=True)
+    for now in np.arange(200) * DT:
+        linear, angular = random.normal(size=(2, 3)) * 10**power
+        estimate = seen(now, linear_velocity=linear, angular_velocity=angular)
+        feedback = sent(model, random.uniform(*model.force_limits), now - DT)
+        probe = manager.update(estimate, Status("autonomous"), demand, feedback).probe
+        assert probe is None or np.isfinite([*probe[0], *probe[1]]).all()
