@@ -11,7 +11,7 @@ from typing import NamedTuple
 WAVE_DAMPING, WAVE_SIZE = 0.05, 0.5
 """Of the oscillator that stands for the waves' spectrum; and the motion to expect, in m."""
 _SLOWEST = 3.0
-"""Of the loop's bandwidth. Noise slows tracking no further than this, for the phase margin's sake."""
+"""Of the loop's bandwidth. Noise slows tracking no further than this, to keep the margin."""
 _ANCHORING = 0.25
 """Of the loop's bandwidth: the least pull toward the position, against a biased velocity."""
 _SEPARATION = 4.0

@@ -61,7 +61,7 @@ class Bridge:
 
     @property
     def wants_controller(self) -> bool:
-        """Whether it should be armed. Otherwise it would strain against a vehicle that cannot move."""
+        """Whether it should be armed. Otherwise its thrust would wind up."""
         return self.state in (STARTING, COMMANDING)
 
     def poll(self, now: float) -> list[Reading]:
