@@ -60,26 +60,28 @@ class Observer:
             self._update_slowly(odometry, thrust_before)
         self._running &= not odometry.resumed
         filtered = self._filter_sample(dt, thrust_before, odometry.motion, news)
-        age = odometry.now - odometry.sampled if filtered else 0.0
 
-        motion, disturbance, steady = self._for_the_loops(odometry.motion, age, thrust_since)
+        motion, disturbance, steady = self._for_the_loops(odometry, filtered, thrust_since)
         sensing = news, self._noise, self._filter.covariance, self._finding
         self._estimate = Estimate(odometry, motion, disturbance, steady, self._current, *sensing)
         return self._estimate
 
     def _for_the_loops(
-        self, sample: Motion, age: float, thrust: Thrust
+        self, odometry: Odometry, filtered: bool, thrust: Thrust
     ) -> tuple[Motion, Trim, Trim]:
         """The motion now, the disturbance, and its steady part, as far as they are to be used."""
-        vehicle, kalman = self._model.vehicle, self._filter
+        vehicle, kalman, sample = self._model.vehicle, self._filter, odometry.motion
         disturbance, steady = kalman.predictor.disturbance, self._steady
-        if vehicle.observer.enabled and (self._closed or kalman.has_waves):
+        age = odometry.now - odometry.sampled
+        if not vehicle.observer.enabled:
+            body, disturbance, steady = kalman.filled(sample), Trim(), Trim()
+        elif not (self._closed or kalman.has_waves):
+            body = kalman.filled(sample).coasted(age)
+        elif filtered:
             body = kalman.predictor.after(age, *thrust)
         else:
-            body = kalman.filled(sample)
-        if not vehicle.observer.enabled:
-            disturbance = steady = Trim()
-        elif vehicle.output.level == "rates":  # The torque is a flight controller's, and unknown.
+            body = kalman.predictor.body.coasted(age)
+        if vehicle.output.level == "rates":  # The torque is a flight controller's, and unknown.
             seen = kalman.filled(sample)
             body = body._replace(attitude=seen.attitude, rate=seen.rate)
             disturbance, steady = Trim(disturbance.linear_world), Trim(steady.linear_world)

@@ -24,6 +24,11 @@ class Body(NamedTuple):
             velocity += attitude @ motion.rate_body.cross(center)
         return cls(position, attitude, velocity, motion.rate_body)
 
+    def coasted(self, dt: float) -> "Body":
+        """At a constant twist."""
+        position, attitude, velocity, rate = self
+        return Body(position + velocity * dt, attitude.turned(attitude @ rate * dt), velocity, rate)
+
     def error_of(self, sample: Motion, center: Vector) -> tuple[float, ...]:
         """The sample less this state, in the order of `CHANNELS`."""
         position, attitude, velocity, rate = self

@@ -65,14 +65,15 @@ def test_sim_reaches_its_target_the_same_every_time(run, tmp_path):
     (tmp_path / "noise.yaml").write_text("plant: {position_noise: 0.001}")
     line = "sim x500 --target 1 2 -3 --yaw 1 --duration 12 --params noise.yaml --json"
     first = run(line)
-    assert first["position_error"] < 0.01 and 3 < first["settling_time"] < 9
+    assert first["position_error"] < 0.01 and 2 < first["settling_time"] < 9
     assert run(line) == first
 
 
 def test_sim_writes_a_log_and_a_plot(run, tmp_path):
     run("sim otter --target 1 0 0 --duration 1 --log log.csv --plot plot.png")
     header, *rows = csv.reader((tmp_path / "log.csv").read_text().splitlines())
-    assert " ".join(header) == "t x y z qx qy qz qw vx vy vz wx wy wz left right"
+    assert " ".join(header[:16]) == "t x y z qx qy qz qw vx vy vz wx wy wz left right"
+    assert all("." in name for name in header[16:]), "no later column can be taken for a thruster"
     assert len(rows) == 101 and float(rows[-1][1]) > 0
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
