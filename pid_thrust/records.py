@@ -179,7 +179,7 @@ class Status(NamedTuple):
 class Reference(NamedTuple):
     """From guidance: where the vehicle should be now, all in the world frame.
 
-    The pose, `velocity` and `rate` are what odometry should show. Thrust takes time to show there,
+    The pose, `velocity` and `rate` are what the estimate should show. Thrust takes time to show there,
     so the feed-forward (the accelerations and the `planned` velocities) runs that much ahead.
     """
 

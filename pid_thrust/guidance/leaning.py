@@ -22,7 +22,7 @@ def lean_ahead(reference: Reference, plan: ReferenceFilter, gravity: float) -> R
     thrust = plan.acceleration.horizontal() + lift
     per_thrust = thrust / thrust.dot(thrust)
     turning = per_thrust.cross(snap - jerk * (2 * per_thrust.dot(jerk)))
-    # The attitude loop compares the tilt with odometry, so it gets the delayed acceleration.
+    # The attitude loop compares the tilt with the estimate, so it gets the delayed acceleration.
     late = (plan.goal_acceleration + plan.delayed).horizontal()
     late_jerk = plan.goal_jerk + (third - plan.delayed).over(plan.limits.latency)
     thrust = late + lift

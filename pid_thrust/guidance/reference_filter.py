@@ -23,7 +23,7 @@ class ReferenceFilter:
     """Chooses the velocities; its owner integrates `velocity` into a position or an attitude.
 
     The raw acceleration passes three first-order `lags` to give `planned`, and a fourth to give
-    `velocity`, which is how that will show in odometry. Lags only average, so the result keeps
+    `velocity`, which is how that will show in the estimate. Lags only average, so the result keeps
     within the envelope and overshoots no more than the raw point.
     """
 

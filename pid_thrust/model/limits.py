@@ -21,7 +21,7 @@ _TAIL, _TURNING_TAIL = 0.7, 0.4
 _QUICKEST_TURN = 2.0
 """In 1/s. A quicker tail gains a fraction of a second, and spins a small vehicle alarmingly."""
 _SMOOTHING, _TILT_SMOOTHING = 0.3, 0.7
-"""Of the latency: a sharper command than this would gain nothing."""
+"""Of the latency, predicted or not: a sharper command than this would gain nothing."""
 _PEAK_SNAP = 0.23
 """After three filters, a step of 1 peaks at this over smoothing² in its second derivative."""
 _BROADSIDE = 0.7
@@ -51,7 +51,7 @@ class MotionLimits:
     effort: float
     speeds: tuple[float, float]
     latency: Vector
-    """Along each axis of the world: how long thrust takes to show in odometry."""
+    """Along each axis of the world: how long thrust takes to show in the estimate."""
     max_leads: tuple[float, float]
     """How far the reference may lead a vehicle that does not follow."""
     smoothing: float
@@ -119,7 +119,7 @@ def travel_limits(
         level
     ]
     forces, latency = capability.forces, level.latency
-    smoothing = _SMOOTHING * max(loop.latency for loop in loops)
+    smoothing = _SMOOTHING * (max(loop.latency for loop in loops) + gains.predicted)
     tail = _TAIL * min(loop.bandwidth for loop in loops)
     if capability.tilts:
         # The tilt is fed forward, so a move waits only for the torque, and must not saturate it.
@@ -130,7 +130,8 @@ def travel_limits(
         )
         torque = 0.5 * min(loop.acceleration for loop in leans)
         reversal = 2 * gains.max_tilt * options.effort
-        smoothing = max(sqrt(_PEAK_SNAP * reversal / torque), _TILT_SMOOTHING * latency)
+        sharpest = _TILT_SMOOTHING * (latency + gains.predicted)
+        smoothing = max(sqrt(_PEAK_SNAP * reversal / torque), sharpest)
         tail = 0.5 / smoothing
     speeds, approach = np.clip(
         [
@@ -182,7 +183,7 @@ def turning_limits(
         (max_speed, max_speed),
         Vector(latency, latency, latency),
         (lead, lead),
-        _SMOOTHING * latency,
+        _SMOOTHING * (latency + gains.predicted),
         min(_QUICKEST_TURN, *(_TURNING_TAIL * loop.bandwidth for loop in loops)),
         max_speed,
     )

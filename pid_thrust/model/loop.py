@@ -45,7 +45,7 @@ class Loop:
     acceleration: float
     """What the axis has both ways."""
     latency: float
-    """From asking for an acceleration to seeing it in odometry."""
+    """From asking for an acceleration to seeing it in the estimate."""
     bandwidth: float
     """How quick a loop the model calls for, in 1/s, whatever the file sets."""
     observer: Bandwidths

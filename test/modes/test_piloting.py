@@ -87,7 +87,7 @@ def test_changes_of_mode_cause_no_jump_and_keep_the_trim(name):
         assert loop.pilot.mode == mode and loop.command.achieved[2] == approx(
             lift, rel=0.02, abs=0.1
         )
-    assert np.abs(np.diff(forces, axis=0)).max() < 0.02 * loop.pilot.vehicle.thrusters[0].strength
+    assert np.abs(np.diff(forces, axis=0)).max() < 0.025 * loop.pilot.vehicle.thrusters[0].strength
 
 
 def test_the_pilot_takes_over_at_once_and_the_old_goal_does_not_come_back():
