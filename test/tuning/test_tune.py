@@ -115,48 +115,46 @@ def test_autotune_is_aborted_by_a_stick_or_a_limit_and_leaves_no_log(upset, word
     )
 
 
-@pytest.mark.slow
-def test_a_log_from_another_simulator_gives_mass_inertia_drag_buoyancy_and_lag(tmp_path, cli):
+LINEAR, QUADRATIC = np.array([10, 14, 20, 0.3, 0.3, 0.2]), np.array([50, 70, 60, 0.4, 0.2, 0.5])
+
+
+@pytest.fixture
+def foreign(tmp_path):
+    """An overlay that is wrong about the vehicle, and that vehicle's log from MuJoCo."""
     pytest.importorskip("mujoco")
     from support.foreign import mujoco_log
 
-    linear, quadratic = np.array([10, 14, 20, 0.3, 0.3, 0.2]), np.array([50, 70, 60, 0.4, 0.2, 0.5])
     body = {
         "added_mass": [5.75] * 3 + [0.1] * 3,
-        "linear_damping": (3 * linear).tolist(),
-        "quadratic_damping": (3 * quadratic).tolist(),
+        "linear_damping": (3 * LINEAR).tolist(),
+        "quadratic_damping": (3 * QUADRATIC).tolist(),
         "center_of_buoyancy": [0, 0, 0],
     }
     (overlay := tmp_path / "wrong.yaml").write_text(str({"body": body}))
-    mujoco_log(
-        tmp_path / "log.csv",
-        Vehicle.load("bluerov2_heavy", overlay),
-        25.0,
-        [0.46, 0.43, 0.57],
-        linear,
-        quadratic,
-        4.0,
-        0.15,
-    )
-    overlay.write_text(str({"body": body, "odometry.rate": 30}))  # Its trials are then shorter.
-    answer = cli(
-        "tune",
-        "bluerov2_heavy",
-        "--params",
-        overlay,
-        "--log",
-        tmp_path / "log.csv",
-        "-o",
-        tmp_path / "out.yaml",
-    )
-    out, speeds = Vehicle.load(tmp_path / "out.yaml"), np.full(6, 0.4)
+    file, log = Vehicle.load("bluerov2_heavy", overlay), tmp_path / "log.csv"
+    mujoco_log(log, file, 25.0, [0.46, 0.43, 0.57], LINEAR, QUADRATIC, 4.0, 0.15)
+    return overlay, log
+
+
+@pytest.mark.slow
+def test_a_log_from_another_simulator_gives_mass_inertia_drag_buoyancy_and_lag(foreign):
+    file = Vehicle.load("bluerov2_heavy", foreign[0])
+    (out, found), speeds = learnt(file, read_csv(foreign[1], file)), np.full(6, 0.4)
     assert Autopilot(out).dynamics.per_axis == approx([25, 25, 25, 0.46, 0.43, 0.57], rel=0.1)
-    assert drag(out.body, speeds) == approx((linear + quadratic * speeds) * speeds, rel=0.2)
+    assert drag(out.body, speeds) == approx((LINEAR + QUADRATIC * speeds) * speeds, rel=0.2)
     assert (Autopilot(out).dynamics.net_weight, out.thrusters[0].time_constant) == approx(
         (-4.0, 0.15), rel=0.15
     )
-    mass = answer["estimates"]["effective mass, x"]
-    assert abs(mass["value"] - 25) < 4 * mass["deviation"] < 2.5
+    mass = found.estimates["effective mass, x"]
+    assert abs(mass.value - 25) < 4 * mass.deviation < 2.5
+
+
+@pytest.mark.exhaustive
+def test_tuned_on_that_log_the_file_has_its_margins_and_its_comments(foreign, tmp_path, cli):
+    overlay, log = foreign
+    words = "--params", overlay, "--log", log, "-o", tmp_path / "out.yaml"
+    answer, out = cli("tune", "bluerov2_heavy", *words), Vehicle.load(tmp_path / "out.yaml")
+    assert Autopilot(out).dynamics.mass == approx([25, 25, 25], rel=0.1)
     assert all(m["phase"] >= 45 and m["gain"] >= 6 for m in answer["margins"].values())
     assert answer["tracking_error"]["after"] <= answer["tracking_error"]["before"]
     comments = [
