@@ -109,7 +109,7 @@ def test_gains_that_buzz_on_the_logs_sensors_are_replaced(dive, tmp_path, cli):
     assert answer["sensors"]["velocity"] == approx({"noise": 0.002, "period": 1 / 6}, rel=0.25)
     tuned = Vehicle.load(out, {"plant": DVL})
     plain = tuned.overlaid({key: None for key in answer["gains"] if key.startswith("gains.")})
-    assert buzz(tuned) < 1.1 * max(0.02 * 20, buzz(plain)) < buzz(tuned.overlaid(jumpy))
+    assert buzz(tuned, 9000) < 1.1 * max(0.02 * 20, buzz(plain)) < buzz(tuned.overlaid(jumpy))
 
 
 @pytest.mark.exhaustive
