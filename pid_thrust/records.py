@@ -179,8 +179,8 @@ class Status(NamedTuple):
 class Reference(NamedTuple):
     """From guidance: where the vehicle should be now, all in the world frame.
 
-    The pose, `velocity` and `rate` are what the estimate should show. Thrust takes time to show there,
-    so the feed-forward (the accelerations and the `planned` velocities) runs that much ahead.
+    The pose, `velocity` and `rate` are what the estimate should show. Thrust takes time to show
+    there, so the feed-forward (the accelerations and the `planned` velocities) runs ahead.
     """
 
     position: Vector
