@@ -112,13 +112,12 @@ class Controller:
 
     def _where_closed(self, disturbance: Trim, reference: Reference) -> Trim:
         """Cancelling a disturbance is feedback, so an axis that has none keeps its old trim."""
-        (linear, angular), kept, capability = disturbance, self._steady, self._model.capability
+        (linear, angular), kept = disturbance, self._steady
         for direction in reference.free_directions:
             linear = kept.linear_world + (linear - kept.linear_world).without(direction)
         angular = angular.replacing(reference.free_turns, kept.angular_body)
-        if not capability.holds_heading:
-            angular = angular.replacing([capability.up_axis], ZERO)
-        return Trim(linear, angular)
+        travel, turning = self._model.gains.yielding
+        return Trim(linear.replacing(travel, ZERO), angular.replacing(turning, ZERO))
 
     def _by_hand(self, wrench: Wrench, setpoint: ByAxis, motion: Motion) -> Wrench:
         """No force along an axis that is off, and the stick's torque at the level wrench."""

@@ -6,7 +6,7 @@ from math import dist, inf
 
 import numpy as np
 
-from pid_thrust.geometry import ZERO, Rotation, Vector
+from pid_thrust.geometry import ZERO, Rotation
 from pid_thrust.signals import Array, Motion
 
 _SIZES = (2, 1, 3, 3, 3)
@@ -21,13 +21,14 @@ _UNFILLED = 3
 class _Channel:
     def __init__(self, period: float) -> None:
         self._value: Sequence[float] = ()
-        self._changed = -inf
+        self._changed, self.moved = -inf, False
         self.interval = self._last_interval = self._period = period
         """The usual time between two readings."""
 
     def has_news(self, time: float, value: Sequence[float]) -> bool:
         since = time - self._changed
-        if self._value and dist(value, self._value) < _ROUNDING:
+        self.moved = not self._value or dist(value, self._value) > _ROUNDING
+        if not self.moved:
             return since > _OVERDUE * self.interval
         # The shorter of the last two, so that one long standstill is not taken for the sensor's.
         self.interval = max(min(since, self._last_interval, _LONGEST_HOLD), self._period / 2)
@@ -40,7 +41,6 @@ class Channels:
 
     def __init__(self, period: float) -> None:
         self._channels = [_Channel(period) for _ in _SIZES]
-        self._last: tuple[Vector, Rotation] | None = None
         self._moves = self._turns = 0
         self.missing: tuple[int, ...] = ()
         """Those of `CHANNELS` that are not measured at all."""
@@ -54,14 +54,15 @@ class Channels:
         position, attitude, velocity, rate = sample[:4]
         if attitude.w < 0.0:  # q and -q are one reading.
             attitude = Rotation(-attitude.x, -attitude.y, -attitude.z, -attitude.w)
-        last, self._last = self._last or (position, attitude), (position, attitude)
-        self._moves = 0 if velocity != ZERO else self._moves + (position != last[0])
-        self._turns = 0 if rate != ZERO else self._turns + (attitude != last[1])
-        unknown = (0, 1, 2) if self._moves >= _UNFILLED else sample.unknown_velocity
-        self.missing = _missing(sample.unknown_position, unknown, self._turns >= _UNFILLED)
         values = position[:2], position[2:], attitude, velocity, rate
         pairs = zip(self._channels, values, strict=True)
-        return _flags(tuple([channel.has_news(time, new) for channel, new in pairs]), self.missing)
+        news = tuple([channel.has_news(time, value) for channel, value in pairs])
+        level, height, turn, _, _ = self._channels
+        self._moves = 0 if velocity != ZERO else self._moves + (level.moved or height.moved)
+        self._turns = 0 if rate != ZERO else self._turns + turn.moved
+        unknown = (0, 1, 2) if self._moves > _UNFILLED else sample.unknown_velocity
+        self.missing = _missing(sample.unknown_position, unknown, self._turns > _UNFILLED)
+        return _flags(news, self.missing)
 
 
 @cache

@@ -45,13 +45,12 @@ class Observer:
         self, odometry: Odometry, status: Status, demand: Demand, feedback: Feedback
     ) -> Estimate:
         self._history.extend(odometry.now, feedback)
-        self._follow_loops(demand)
+        self._follow_loops(demand, feedback)
         if not odometry.fresh:
             self._estimate = self._estimate._replace(odometry=odometry)
             return self._estimate
         dt, thrust_before, thrust_since = self._history.cut(odometry.sampled)
         if not self._armed and status.mode != DISARMED:
-            self._history.restart(odometry.sampled)
             self._finding = ""
         self._armed = status.mode != DISARMED
 
@@ -88,15 +87,17 @@ class Observer:
         center = self._model.dynamics.center_of_mass
         return body.motion(center, sample.unknown_position, kalman.blind), disturbance, steady
 
-    def _follow_loops(self, demand: Demand) -> None:
+    def _follow_loops(self, demand: Demand, feedback: Feedback) -> None:
         """What pushes back in open loop, such as the ground or a wall that a pilot leans on, is no
         disturbance to fly against. So closed loop starts again from the trim that it left with."""
         if self._estimate.fresh:  # Else the loops had no sample to run on.
             was_closed, self._closed = self._closed, demand.closed_loop
             if not (was_closed and self._closed):
                 self._steady = -demand.trim
-                # In waves the filter takes long to settle, so there it goes on.
-                self._running &= not self._closed or self._filter.has_waves
+                # In waves the filter would take long to settle again, so there it goes on.
+                if self._closed and not self._filter.has_waves:
+                    self._history.settle(feedback)
+                    self._running = False
 
     def _filter_sample(self, dt: float, thrust: Thrust, sample: Motion, news: Array) -> bool:
         """Returns False if the filter had to start afresh from this sample."""

@@ -23,15 +23,15 @@ class ThrustHistory:
         self._lags = np.array([max(t.time_constant, 1e-9) for t in model.vehicle.thrusters])
         self._forces = np.zeros(len(self._lags))
         self._impulses: deque[tuple[float, Array]] = deque([(0.0, np.zeros(6))], _LONGEST)
-        self._cut, self._settled = self._impulses[0], False
+        self._cut = self._impulses[0]
         self._dt, self._left, self._spread = 0.0, self._forces, self._forces
 
-    def restart(self, time: float) -> None:
-        """On arming. The next command counts as having stood since `time`, for something must have
-        been holding the vehicle."""
-        self._cut, self._settled = (time, np.zeros(6)), True
+    def settle(self, feedback: Feedback) -> None:
+        """Take this command to have always stood, as for a vehicle that something was holding."""
+        thrust, now = feedback.matrix.dot(feedback.forces), self._impulses[-1][0]
+        self._forces, self._cut = feedback.forces, (self._cut[0], np.zeros(6))
         self._impulses.clear()
-        self._impulses.append(self._cut)
+        self._impulses += [self._cut, (now, thrust * (now - self._cut[0]))]
 
     def extend(self, now: float, feedback: Feedback) -> None:
         """The command in `feedback` has stood since the last call."""
@@ -41,8 +41,6 @@ class ThrustHistory:
         if abs(dt - self._dt) > 1e-6 * dt:
             self._dt, self._left = dt, np.exp(-dt / self._lags)
             self._spread = self._lags * (1 - self._left)
-        if self._settled:
-            self._forces, self._settled = feedback.forces, False
         behind = self._forces - feedback.forces
         self._forces = feedback.forces + behind * self._left
         given = feedback.forces * dt + behind * self._spread

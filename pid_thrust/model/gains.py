@@ -6,6 +6,7 @@ so one rule serves them all.
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from math import sqrt, tan
 
 from pid_thrust.config.options import AxisGains
@@ -63,6 +64,12 @@ class GainSet:
     @property
     def loops(self) -> tuple[Loop, ...]:
         return self.travel + self.turning
+
+    @cached_property
+    def yielding(self) -> list[list[int]]:
+        """The axes of travel, and those of turning, that are to give way to a steady load."""
+        groups = self.travel, self.turning
+        return [[i for i, loop in enumerate(loops) if not loop.integrates] for loops in groups]
 
     @property
     def reaction(self) -> float:

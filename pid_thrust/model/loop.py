@@ -51,6 +51,11 @@ class Loop:
     observer: Bandwidths
 
     @property
+    def integrates(self) -> bool:
+        """Whether a steady load is to be cancelled, by the observer or by the integrator."""
+        return bool(self.inner.ki and self.inner.integral_limit)
+
+    @property
     def stiffness(self) -> float:
         """Acceleration per unit of error in position or angle, at the model's gains."""
         return STIFFNESS * self.bandwidth**2

@@ -15,6 +15,8 @@ from pid_thrust.model.loop import AxisPlant, Loop, PidGains
 
 _OUTER, _KP, _KD, _DERIVATIVE_FILTER = 0.43, 0.85, 0.35, 0.22
 """`kd` also grows by the bandwidth times the lag."""
+_KI = 1e-5
+"""Over `kp` squared. Not zero, because a `ki` of zero asks for no integral action of any kind."""
 _QUIET, _TRACKING_PER_DELAY, _TRACKING_PER_LAG = Poles(1.55, 0.1), 4.0, 1.5
 """Tracking grows with the delay and the lag, which would otherwise cost too much phase."""
 _FIRM, _LEARNING_DELAYS, _LEARNING_LAGS = Poles(24.0, 2.4), 6.0, 0.25
@@ -61,14 +63,15 @@ def on_estimates(loop: Loop, axis: AxisPlant, trust: float) -> Loop:
         # Nor is the model fit to smooth the rate, so the filter tracks closely even when quiet.
         poles = observer.firm._replace(learning=observer.firm.learning * _DOUBTED_LEARNING)
         observer = replace(observer, quiet=poles._replace(tracking=poles.tracking / 3), firm=poles)
-    inner = PidGains(kp, 0.0, kd, _DERIVATIVE_FILTER / bandwidth)
+    inner = PidGains(kp, _KI * kp**2, kd, _DERIVATIVE_FILTER / bandwidth)
     return replace(loop, outer=PidGains(outer), inner=inner, observer=observer)
 
 
 def by_tilting(loop: Loop) -> Loop:
     """The tilt is measured, so the attitude loop's lag does not hold the observer back."""
     bandwidth = loop.bandwidth
-    inner = PidGains(_TILT_KP * bandwidth, 0.0, _TILT_KD, _DERIVATIVE_FILTER / bandwidth)
+    kp = _TILT_KP * bandwidth
+    inner = PidGains(kp, _KI * kp**2, _TILT_KD, _DERIVATIVE_FILTER / bandwidth)
     observer = replace(loop.observer, loop=1.0, quiet=_TILT_QUIET, firm=_TILT_FIRM)
     outer = PidGains(_TILT_OUTER * bandwidth)
     return replace(loop, outer=outer, inner=inner, observer=observer.quickened(bandwidth))
@@ -88,5 +91,5 @@ def among_waves(loop: Loop, axis: AxisPlant, period: float) -> Loop | None:
     slowed = min(_WAVE_KP * loop.bandwidth / kp, 1.0)
     poles = Poles(_WAVE_TRACKING * frequency, learning * slowed)
     observer = Bandwidths(drift, poles, poles, loop.observer.saturating_error, period)
-    gains = PidGains(outer * slowed), PidGains(kp * slowed)
+    gains = PidGains(outer * slowed), PidGains(kp * slowed, _KI * (kp * slowed) ** 2)
     return Loop(*gains, loop.acceleration, loop.latency, kp * slowed / _WAVE_KP, observer)

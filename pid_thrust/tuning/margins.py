@@ -103,7 +103,8 @@ class Axis:
         on_position, on_velocity, own = stiffness, inner, 0.0 * s
         if (observer := self.observer) is not None:
             position, velocity, disturbance = observer.response(s, self.damping, self.sensors, firm)
-            on_position, on_velocity, own = stiffness * position + inner * velocity + disturbance
+            cancelled = disturbance * bool(self.inner.ki)
+            on_position, on_velocity, own = stiffness * position + inner * velocity + cancelled
             # The observer knows the commanded thrust, but a tilt it has to measure.
             believed = np.exp(-s * observer.hold) / (observer.lag * s + 1)
             own = own * (believed if self.tilt is None else drive * np.exp(s * observer.delay))

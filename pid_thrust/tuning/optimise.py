@@ -166,14 +166,14 @@ def _shortfall(axis: Axis) -> float:
 
 @lru_cache(maxsize=8)  # Axes often come in equal pairs.
 def _best(axis: Axis, activity: float, stiffness: float, leaned_on: bool) -> Axis:
-    """The observer does an integrator's work, so only an axis without it is given one."""
+    """The observer does an integrator's work, so `ki` is tuned only for an axis without it."""
     inner, brief = axis.inner, 0.5 * axis.delay
-    if not (axis.outer.kp and activity and (axis.observer or inner.ki)):
+    if not (axis.outer.kp and activity and inner.ki):
         return axis
 
     def changed(logs: Array) -> Axis:
         outer, kp, lead, smoothing, *integral = np.exp(logs).tolist()
-        ki = integral[0] if integral else 0.0
+        ki = integral[0] if integral else inner.ki
         return replace(axis, outer=PidGains(outer), inner=PidGains(kp, ki, kp * lead, smoothing))
 
     def cost(logs: Array) -> float:
@@ -193,7 +193,7 @@ def _best(axis: Axis, activity: float, stiffness: float, leaned_on: bool) -> Axi
         return float(np.log(wander) + 30 * sum(max(miss, 0.0) for miss in misses))
 
     lead, smoothing = max(inner.kd / inner.kp, brief), max(inner.derivative_filter, brief)
-    best = np.log([axis.outer.kp, inner.kp, lead, smoothing, *[inner.ki] * bool(inner.ki)])
+    best = np.log([axis.outer.kp, inner.kp, lead, smoothing, *[inner.ki] * (not axis.observer)])
     count, floors = len(best), best[:2] + np.log(_SOFTEST)
     bounds = [(floor, None) for floor in floors] + [(None, None)] * (count - 2)
     for size in (-0.3, 0.15):

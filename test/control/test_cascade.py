@@ -66,6 +66,23 @@ def test_it_turns_the_short_way_across_the_half_turn():
     assert wrench(model_of("bluerov2_heavy"), reference, orientation=about(UP, 3.0))[5] > 0.0
 
 
+@pytest.mark.parametrize(("keys", "cancelled"), [({}, 1.0), ({"gains__velocity__x__ki": 0.0}, 0.0)])
+def test_the_disturbance_is_cancelled_unless_the_axis_is_to_have_no_integral_action(
+    keys, cancelled
+):
+    model = model_of("astrobee", **keys)
+    controller, pushed = (
+        Controller(model),
+        seen()._replace(disturbance=Trim(Vector(0.01, 0.02, 0.0))),
+    )
+    for _ in range(2):
+        demand = controller.update(
+            Setpoint(StandingOrder.hold(brake=False)), HERE, pushed, Contact(), sent(model)
+        )
+    mass = model.vehicle.body.mass
+    assert demand.wrench[:3] == approx([-0.01 * mass * cancelled, -0.02 * mass, 0])
+
+
 def test_the_integrator_stops_where_the_thrusters_fall_short():
     trims = []
     for short in (ZERO, Vector(10.0, 0.0, 0.0)):

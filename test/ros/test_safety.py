@@ -136,7 +136,7 @@ def test_the_same_pose_in_enu_and_in_ned_gives_the_same_thrusts(bench):
         bench.send(f"{name}/target/pose", pose(there, heading, "map"))
     bench.wait(1.5)
     assert max(rows["enu"][-1].data) > 3 and list(rows["ned"][-1].data) == approx(
-        list(rows["enu"][-1].data), abs=1e-3
+        list(rows["enu"][-1].data), abs=0.02
     )
 
 

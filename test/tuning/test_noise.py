@@ -77,7 +77,7 @@ def test_tune_spends_its_budget_and_no_more(observed, share, tmp_path, cli):
     assert said["after"] <= said["budget"] == approx(budget) and after < 1.1 * 20 * budget
     assert (20 * said["before"], 20 * said["after"]) == approx((before, after), rel=0.1)
     assert share < 1 or answer["tracking_error"]["after"] < answer["tracking_error"]["before"]
-    assert (answer["gains"]["gains.velocity.z.ki"] == 0.0) == observed
+    assert (0.0 < answer["gains"]["gains.velocity.z.ki"] < 1e-3) == observed
 
 
 @pytest.fixture
