@@ -105,6 +105,7 @@ class EffectivenessFilter:
         if not self._started:
             mean[:6], covariance[:6, :6], self._started = start.twist, np.diag(noise), True
 
+        # Predict the twist. An axis that was not measured at both ends starts afresh.
         acceleration, slopes, drag, mobility = self.box.predict(window, mean[6:])
         transition = np.concatenate([_EACH_AXIS, duration * slopes], axis=1) * seen[:, None]
         error = (end.twist - mean[:6] - duration * acceleration) * seen
@@ -127,6 +128,7 @@ class EffectivenessFilter:
         cross[:, :6] = (twist + twist.T) / 2
         covariance[:6], covariance[:, :6] = cross, cross.T
 
+        # Correct by the measured twist.
         weight = np.linalg.inv(twist + _EACH_AXIS * noise)
         gain = cross.T.dot(weight)
         shrinkage = gain.dot(cross)
@@ -168,3 +170,4 @@ def _shifted(unknowns: slice) -> slice:
 _EACH_AXIS = np.eye(6)
 _PUSH = _shifted(PUSH)
 _LASTING, _ERRORS = slice(_PUSH.stop, None), slice(_shifted(CURRENT).stop, None)
+"""In a belief: what outlasts a gap in the windows, and the part of that which is about the file."""

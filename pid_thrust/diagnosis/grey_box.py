@@ -122,8 +122,9 @@ class GreyBox:
     def _prior(self, model: Model) -> Array:
         dynamics, capability = model.dynamics, model.capability
         ax, ay, az = added = model.vehicle.body.added_mass[:3]
-        speeds = [dynamics.speed_at(a, capability.spare[a].max()) for a in capability.level_axes]
-        current = _CURRENT * min(max(speeds) or _FASTEST, _FASTEST)
+        pushes = {axis: float(capability.spare[axis].max()) for axis in capability.level_axes}
+        speeds = [dynamics.speed_at(axis, push) for axis, push in pushes.items() if push > 0.0]
+        current = _CURRENT * min(max(speeds, default=_FASTEST), _FASTEST)
         self._current_step = current / 10
         deviations = np.zeros(len(self.nominal))
         deviations[INERTIA] = (*Vector(*added).over(dynamics.mass) * _ADDED_MASS, *[_INERTIA] * 3)

@@ -81,8 +81,11 @@ class Isolator:
         return gain - _SIGMAS * deviation > _WORKS * usual
 
     def verdict(self, witness: int | None, proof: float, last_word: bool) -> Verdict | None:
-        """That `suspect` has failed, if the log likelihood ratio reaches `proof`, it alone has
-        lost, and its witness works. Before the `last_word` it must also be known by how much."""
+        """That `suspect` has failed, if it alone has lost and its witness works.
+
+        `proof` is the log likelihood ratio that its present gain needs over its usual one. Before
+        the `last_word` the size of the loss must also be known.
+        """
         suspect, scores = self.suspect, self._scores
         if scores[suspect] < DECISIVE:
             return None
@@ -93,7 +96,7 @@ class Isolator:
             gain < _FAILED * usual
             and -DEAD < gain + _SIGMAS * deviation < _WORN * usual
             and (usual - gain) ** 2 > 2 * proof * deviation**2
-            and alone.support > 0.0
+            and alone.support >= 0.0
             and (witness is None or self.works(witness, suspect))
         )
         measured = gain + deviation / 2 < DEAD * usual or deviation < _PRECISION

@@ -96,3 +96,8 @@ def test_the_support_for_one_loss_is_the_ratio_of_the_marginal_likelihoods():
         for losers in ([0, 1, 0], [1, 1, 1])
     )
     assert isolator(measured, [0.1] * 3).supposing([1]).support == approx(one - any_)
+
+
+def test_a_vehicle_that_has_lost_all_its_level_thrust_still_has_a_finite_prior():
+    lost = {f"thrusters__{name}__health": 0.0 for name in HEAVY.vehicle.thruster_names[:4]}
+    assert np.isfinite(grey_box.GreyBox(model_of("bluerov2_heavy", **lost)).prior).all()
