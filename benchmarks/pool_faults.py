@@ -111,7 +111,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("vehicles", nargs="*", default=["bluerov2", "bluerov2_heavy"])
     parser.add_argument("--hours", type=float, default=10.0)
-    parser.add_argument("--deaths", type=int, default=96)
+    parser.add_argument("--deaths", type=int, default=48)
     parser.add_argument("--released", action="store_true", help="fly the first release instead")
     given = parser.parse_args()
     build = released if given.released else today
