@@ -141,10 +141,14 @@ def test_it_can_be_told_only_to_report_or_not_to_look(detection, findings):
     assert (loop.pilot.findings, loop.pilot.health["left"]) == (findings, 1.0)
 
 
-@pytest.mark.parametrize("duration", sweep([30.0], [120.0]))
 @pytest.mark.parametrize(
-    "name", sweep(["bluerov2_heavy", "firefly"], ["bluerov2", "x500", "otter"])
+    "case",
+    sweep(
+        [("bluerov2_heavy", 30.0), ("firefly", 30.0)],
+        [(name, 120.0) for name in ("bluerov2_heavy", "firefly", "bluerov2", "x500", "otter")],
+    ),
+    ids=str,
 )
-def test_pushes_a_tether_the_floor_and_saturation_raise_no_alarm(name, duration):
-    result = ordeal(name, duration, seed=2)
+def test_pushes_a_tether_the_floor_and_saturation_raise_no_alarm(case):
+    result = ordeal(*case, seed=2)
     assert result.findings == set() and result.saturated > 0.0
