@@ -25,7 +25,7 @@ _DOUBTED_OUTER, _DOUBTED_KP, _DOUBTED_KD, _DOUBTED_LEARNING = 0.5, 0.85, 0.4, 0.
 """Factors for an inertia that was only estimated, and may be three times too large or small."""
 _LEAD, _MOST_ROOM, _ROOM_USED = 3.0, 2.0, 0.4
 """A bandwidth that was capped for the sake of noise may have room below what the latency allows.
-The PIDs take this power of that room."""
+The PIDs and the firm observer take this power of that room."""
 
 _TILT_OUTER, _TILT_KP, _TILT_KD = 0.5, 1.0, 0.5
 _TILT_QUIET, _TILT_FIRM = Poles(3.2, 0.5), Poles(16.0, 4.0)
@@ -56,7 +56,8 @@ def observer_for(bandwidth: float, axis: AxisPlant) -> Bandwidths:
 def on_estimates(loop: Loop, axis: AxisPlant, trust: float) -> Loop:
     """`trust` is under 1 if the axis's inertia was only estimated."""
     room = clamp(trust * axis.quickest(_LEAD) / loop.bandwidth, 1.0, _MOST_ROOM)
-    bandwidth, observer = loop.bandwidth * room**_ROOM_USED, loop.observer
+    bandwidth = loop.bandwidth * room**_ROOM_USED
+    observer = replace(loop.observer, firm=observer_for(bandwidth, axis).firm)
     outer, kp, kd = _OUTER * bandwidth, _KP * bandwidth, _KD + bandwidth * axis.lag
     if trust < 1.0:
         outer, kp, kd = outer * _DOUBTED_OUTER, kp * _DOUBTED_KP, kd * _DOUBTED_KD
