@@ -5,6 +5,7 @@ from time import perf_counter
 import numpy as np
 import peers
 from common import print_setting, print_table, rounded
+from disturbances import NOISE
 
 from pid_thrust import Autopilot, Plant, State, Vehicle
 from pid_thrust.config.shipped import shipped_vehicles
@@ -14,7 +15,7 @@ from pid_thrust.sim.loop import fly, hold
 
 _TARGET = Target((6.0, 4.0, -2.0), about(UP, 2.0))
 _STEPS, _TURN = 6000, 200
-_TRUTH = {"plant": {"model_error": 0.1, "position_noise": 1e-3, "velocity_noise": 1e-3}}
+_TRUTH = {"plant": NOISE}
 
 
 def started(vehicle: Vehicle) -> Autopilot:
@@ -56,7 +57,7 @@ def row(name: str) -> list[str]:
     return [
         name,
         *map(rounded, np.percentile(times, [50, 99])),
-        *(f"{peer / time:.0f}" for time in ratios),
+        *(f"{peer / time:.1f}" for time in ratios),
         f"{speed:.0f}",
     ]
 

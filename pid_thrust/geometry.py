@@ -155,12 +155,15 @@ class Rotation(NamedTuple):
 
     def turned(self, turn: Vector) -> "Rotation":
         """This attitude after a further turn, given in the world frame as axis times angle."""
-        angle = turn.norm()
-        return about(turn / angle, angle) * self if angle else self
+        return by_turn(turn) * self
 
     def turn_to(self, end: "Rotation") -> Vector:
         """The shortest turn to another attitude, in the world frame, as axis times angle."""
-        x, y, z, w = end * self.inverse()
+        return (end * self.inverse()).as_turn()
+
+    def as_turn(self) -> Vector:
+        """This rotation as axis times angle, the short way round."""
+        x, y, z, w = self
         sine = hypot(x, y, z)
         if not sine:
             return ZERO
@@ -201,6 +204,14 @@ def low_pass_share(dt: float, time_constant: float) -> float:
 def about(axis: Triple, angle: float) -> Rotation:
     """A right-handed turn about a unit axis."""
     (x, y, z), k = axis, sin(0.5 * angle)
+    return _new(Rotation, (x * k, y * k, z * k, cos(0.5 * angle)))
+
+
+def by_turn(turn: Triple) -> Rotation:
+    """The rotation that is given as axis times angle."""
+    x, y, z = turn
+    angle = hypot(x, y, z)
+    k = sin(0.5 * angle) / angle if angle else 0.0
     return _new(Rotation, (x * k, y * k, z * k, cos(0.5 * angle)))
 
 

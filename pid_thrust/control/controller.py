@@ -113,10 +113,12 @@ class Controller:
     def _where_closed(self, disturbance: Trim, reference: Reference) -> Trim:
         """Cancelling a disturbance is feedback, so an axis that has none keeps its old trim."""
         (linear, angular), kept = disturbance, self._steady
+        travel, turning = self._model.gains.yielding
+        if not (reference.free_directions or reference.free_turns or travel or turning):
+            return disturbance
         for direction in reference.free_directions:
             linear = kept.linear_world + (linear - kept.linear_world).without(direction)
         angular = angular.replacing(reference.free_turns, kept.angular_body)
-        travel, turning = self._model.gains.yielding
         return Trim(linear.replacing(travel, ZERO), angular.replacing(turning, ZERO))
 
     def _by_hand(self, wrench: Wrench, setpoint: ByAxis, motion: Motion) -> Wrench:

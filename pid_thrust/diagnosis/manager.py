@@ -6,8 +6,9 @@ from pid_thrust.diagnosis.detector import FaultDetector
 from pid_thrust.diagnosis.isolation import DEAD, Verdict
 from pid_thrust.diagnosis.windows import Sampler, Window
 from pid_thrust.diagnosis.wiring import WiringCheck
+from pid_thrust.geometry import ZERO
 from pid_thrust.model.model import Model
-from pid_thrust.records import Demand, Diagnosis, Estimate, Feedback, Status
+from pid_thrust.records import RATE, Demand, Diagnosis, Estimate, Feedback, Status
 
 _NOTHING = Diagnosis()
 
@@ -46,7 +47,7 @@ class FaultManager:
             return _NOTHING
         self._watching, health = True, None
         window = self._sampler.update(estimate, feedback, urgent=self._detector.alert)
-        if window and odometry.repeating:
+        if window and (odometry.repeating or _is_clamped(estimate)):
             self._pause()
         elif window and (verdict := self._search(window, demand)) and verdict.culprits:
             health = self._conclude(verdict)
@@ -96,3 +97,9 @@ class FaultManager:
         faults, summary = self._wiring.judge(feedback.matrix)
         self.findings |= faults
         return Diagnosis(wiring=summary)
+
+
+def _is_clamped(estimate: Estimate) -> bool:
+    """A twist that is measured, and exactly zero, says nothing of any one thruster."""
+    sample = estimate.odometry.motion
+    return sample.velocity_body == sample.rate_body == ZERO and bool(estimate.news[RATE].any())

@@ -1,6 +1,7 @@
 """An error-state Kalman filter for a rigid body and the disturbance on it."""
 
-from math import hypot, isfinite
+from math import hypot
+from typing import Any
 
 import numpy as np
 
@@ -9,10 +10,11 @@ from pid_thrust.estimation.innovations import ChangeDetector, NoiseMeter
 from pid_thrust.estimation.kalman import DISTURBANCE, TWIST, KalmanFilter
 from pid_thrust.estimation.prediction import Body, Predictor
 from pid_thrust.estimation.thrust_history import Thrust
-from pid_thrust.geometry import IDENTITY, ZERO, Vector
+from pid_thrust.geometry import IDENTITY, ZERO, by_turn
 from pid_thrust.model.bandwidth import Sensor
 from pid_thrust.model.model import Model, Trim
-from pid_thrust.signals import Array, Motion
+from pid_thrust.records import ATTITUDE, POSITION
+from pid_thrust.signals import LARGEST, Array, Motion
 
 _UNKNOWN = 1.0
 """The variance of what has not been measured, in m², m²/s² or rad²/s²."""
@@ -92,14 +94,16 @@ class BodyFilter:
     def update(self, dt: float, thrust: Thrust, sample: Motion, news: Array) -> None:
         """`thrust` is the mean over the `dt` since the last sample. Raises Diverged."""
         dynamics, kalman, variances = self.model.dynamics, self._kalman, self.meter.variances
-        kalman.predict(dt, self._changes.firmness)
         body = self._anchored(self.predictor.after(dt, *thrust), sample)
-        innovation = kalman.innovation(np.array(body.error_of(sample, dynamics.center_of_mass)))
-        correction, moved = kalman.correct(innovation, news, variances)
-        shift, turn, speed, spin, push, twist = map(Vector._make, correction.reshape(6, 3).tolist())
-        self._check((innovation * news).tolist(), speed.norm() + spin.norm())
+        difference = np.array(body.error_of(sample, dynamics.center_of_mass))
+        innovation = kalman.innovation(dt, difference)
+        kalman.update_gain(dt, self._changes.firmness, news, variances)
+        correction, moved = kalman.correct(innovation)
+        self._check(innovation.tolist(), news, correction.tolist())
 
-        attitude = body.attitude.turned(body.attitude @ turn).normalized()
+        parts: Any = correction.reshape(6, 3).tolist()
+        shift, turn, speed, spin, push, twist = parts
+        attitude = (body.attitude * by_turn(turn)).normalized()
         body = Body(body.position + shift, attitude, body.velocity + speed, body.rate + spin)
         linear, angular = self.predictor.disturbance
         self.predictor = Predictor(dynamics, body, Trim(linear + push, angular + twist))
@@ -119,11 +123,11 @@ class BodyFilter:
         seen = Body.of(sample, self.model.dynamics.center_of_mass).position
         return body._replace(position=body.position.replacing(unplaced, seen))
 
-    def _check(self, errors: list[float], corrected: float) -> None:
-        if not isfinite(corrected):
-            raise Diverged("its state was no longer finite")
+    def _check(self, errors: list[float], news: Array, correction: list[float]) -> None:
+        if not hypot(*errors, *correction) < LARGEST:
+            raise Diverged("its state had run away")
         furthest = self.model.vehicle.failsafe.max_jump + self.predictor.body.velocity.norm() * _LAG
-        if (distance := hypot(*errors[:3])) > furthest:
+        if (distance := hypot(*errors[POSITION])) > furthest and news[POSITION].any():
             raise Diverged(f"it was {distance:.3g} m from the odometry")
-        if (angle := hypot(*errors[3:6])) > _LOST_ATTITUDE:
+        if (angle := hypot(*errors[ATTITUDE])) > _LOST_ATTITUDE and news[ATTITUDE].any():
             raise Diverged(f"it was {angle:.3g} rad from the odometry")

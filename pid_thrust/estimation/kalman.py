@@ -16,6 +16,9 @@ TWIST, DISTURBANCE, RIGID = 6, 12, 18
 _EYE = np.eye(12)
 _GRAINS = 20
 """A transition is kept for each time step, rounded to this many parts of the odometry's period."""
+_REGULAR, _SETTLED, _SETTLED_EVERY = 0.25, 50, 5
+"""Once this many quiet samples in a row have come within that fraction of the period, with the same
+channels, the gain has all but settled. It is then worked out only at every so many samples."""
 _PERIOD_ERROR, _PERIOD_MEMORY, _SAME_PERIOD = 1.25, 5.0, 0.02
 """The waves' frequency is tracked within this factor of the file's, over this many periods, in
 steps of at least this fraction."""
@@ -28,12 +31,12 @@ class KalmanFilter:
     """
 
     def __init__(self, period: float, wave_axes: list[int], wave_period: float | None) -> None:
-        self._grain, self._wave_axes = period / _GRAINS, wave_axes
+        self._period, self._wave_axes = period, wave_axes
         self._wave_channels = [*wave_axes, *(TWIST + axis for axis in wave_axes)]
         size = RIGID + len(self._wave_channels)
         self._seen = np.eye(12, size)
         self._seen[self._wave_channels, range(RIGID, size)] = 1.0
-        self._news, self._measured = np.ones(12), self._seen
+        self._news, self._alike, self._gain = np.ones(12), 0, np.zeros((12, size))
         self._declared = self._frequency = tau / (wave_period or 1.0)
         self._transitions: dict[int, tuple[Array, Array]] = {}
         self.covariance = self._quiet = np.zeros((size, size))
@@ -45,6 +48,7 @@ class KalmanFilter:
     def restart(self, variances: Array, twist: Sequence[float]) -> Array:
         """`variances` are those of the pose and the twist. Returns the twist's share of waves."""
         process, count = self._quiet.diagonal(), len(self._wave_axes)
+        self._alike = 0
         settled = np.sqrt(process[TWIST:DISTURBANCE] * process[DISTURBANCE:RIGID])
         self.covariance = np.diag(np.r_[variances, settled, np.zeros(2 * count)])
         # The first position is known well, but not how it splits into drift and wave.
@@ -59,7 +63,7 @@ class KalmanFilter:
     def forget(self, states: list[int], variance: float) -> None:
         """These states start afresh. A variance of zero holds them as they are."""
         self.covariance[states] = self.covariance[:, states] = 0.0
-        self.covariance[states, states] = variance
+        self.covariance[states, states], self._alike = variance, 0
 
     def tune(self, noises: Sequence[tuple[ProcessNoise, ProcessNoise]]) -> None:
         """Take the quiet and the firm process noise of each axis, and the waves' frequency."""
@@ -77,44 +81,48 @@ class KalmanFilter:
             if abs(frequency / self._frequency - 1) > _SAME_PERIOD:
                 self._frequency, self._transitions = frequency, {}
 
-    def predict(self, dt: float, firmness: tuple[float, float]) -> None:
-        """`firmness` is from 0 to 1, for travel and for turning."""
-        (half, transition), process = self._transition(round(dt / self._grain)), self._quiet
-        if any(firmness):
+    def innovation(self, dt: float, difference: Array) -> Array:
+        """Move the waves on, and return what they leave of a sample's difference from the body."""
+        if not self._wave_axes:
+            return difference
+        self._waves = self._transition(dt)[1][RIGID:, RIGID:].dot(self._waves)
+        share = low_pass_share(dt, _PERIOD_MEMORY * tau / self._declared)
+        self._squares += share * ((self._waves**2).reshape(2, -1).sum(axis=1) - self._squares)
+        return difference - self._seen[:, RIGID:].dot(self._waves)
+
+    def update_gain(
+        self, dt: float, firmness: tuple[float, float], news: Array, variances: Array
+    ) -> None:
+        """One step of the Riccati equation. `firmness` is from 0 to 1, for travel and turning."""
+        firm, regular = any(firmness), abs(dt - self._period) < _REGULAR * self._period
+        self._alike = self._alike + 1 if news is self._news and regular and not firm else 0
+        if self._alike > _SETTLED and self._alike % _SETTLED_EVERY:
+            return
+        (half, _), process, self._news = self._transition(dt), self._quiet, news
+        if firm:
             process = process + self._firmer[0] * firmness[0] + self._firmer[1] * firmness[1]
         # The step's process noise enters halfway through it.
         midway = half.dot(self.covariance).dot(half.T) + process * dt
-        self.covariance = half.dot(midway).dot(half.T)
-        if self._wave_axes:
-            self._waves = transition[RIGID:, RIGID:].dot(self._waves)
-            share = low_pass_share(dt, _PERIOD_MEMORY * tau / self._declared)
-            self._squares += share * ((self._waves**2).reshape(2, -1).sum(axis=1) - self._squares)
+        prior, measured = half.dot(midway).dot(half.T), self._seen * news[:, None]
+        shared = measured.dot(prior)
+        _, self._gain, _ = dposv(shared.dot(measured.T) + _EYE * variances, shared)  # S⁻¹ H P
+        self.covariance = prior - shared.T.dot(self._gain)
 
-    def innovation(self, difference: Array) -> Array:
-        """What the waves leave of a sample's difference from the body's state."""
-        if self._wave_axes:
-            return difference - self._seen[:, RIGID:].dot(self._waves)
-        return difference
-
-    def correct(self, innovation: Array, news: Array, variances: Array) -> tuple[Array, Array]:
+    def correct(self, innovation: Array) -> tuple[Array, Array]:
         """The correction to the body's states, and how far that moves each channel's prediction."""
-        if news is not self._news:
-            self._news, self._measured = news, self._seen * news[:, None]
-        shared = self._measured.dot(self.covariance)
-        _, gain, _ = dposv(shared.dot(self._measured.T) + _EYE * variances, shared)  # S⁻¹ H P
-        correction = innovation.dot(gain)
-        self.covariance = self.covariance - shared.T.dot(gain)
+        correction = innovation.dot(self._gain)
         if self._wave_axes:
             self._waves += correction[RIGID:]
         return correction[:RIGID], self._seen.dot(correction)
 
-    def _transition(self, grains: int) -> tuple[Array, Array]:
+    def _transition(self, dt: float) -> tuple[Array, Array]:
         """Over half of a step, and the whole."""
+        grains = round(_GRAINS * dt / self._period)
         if (transition := self._transitions.get(grains)) is None:
             slopes, frequency = np.zeros(self.covariance.shape), self._frequency
             slopes[:RIGID, :RIGID] = np.eye(RIGID, k=6)
             oscillator = [[0.0, 1.0], [-(frequency**2), -2 * WAVE_DAMPING * frequency]]
             slopes[RIGID:, RIGID:] = np.kron(oscillator, np.eye(len(self._wave_axes)))
-            half = expm(slopes * (grains * self._grain / 2))
+            half = expm(slopes * (grains * self._period / _GRAINS / 2))
             transition = self._transitions[grains] = half, half @ half
         return transition

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pid_thrust.geometry import IDENTITY, ZERO, Rotation, Vector
+from pid_thrust.geometry import ZERO, Rotation, Vector, by_turn
 from pid_thrust.model.model import Trim
 from pid_thrust.signals import Motion
 from pid_thrust.vehicle.dynamics import Dynamics
@@ -27,7 +27,7 @@ class Body(NamedTuple):
     def coasted(self, dt: float) -> "Body":
         """At a constant twist."""
         position, attitude, velocity, rate = self
-        return Body(position + velocity * dt, attitude.turned(attitude @ rate * dt), velocity, rate)
+        return Body(position + velocity * dt, attitude * by_turn(rate * dt), velocity, rate)
 
     def error_of(self, sample: Motion, center: Vector) -> tuple[float, ...]:
         """The sample less this state, in the order of `CHANNELS`."""
@@ -37,7 +37,7 @@ class Body(NamedTuple):
             seen, speed = seen + attitude @ center, speed + rate.cross(center)
         if sample.unknown_velocity:
             speed = speed.replacing(sample.unknown_velocity, attitude.inverse() @ velocity)
-        turn = IDENTITY.turn_to(attitude.inverse() * sample.orientation)
+        turn = (attitude.inverse() * sample.orientation).as_turn()
         return (*seen - position, *turn, *attitude @ speed - velocity, *sample.rate_body - rate)
 
     def motion(
@@ -71,12 +71,13 @@ class Predictor:
         """`force` and `torque` are the mean thrust over `dt`, in the body frame."""
         (position, attitude, velocity, rate), dynamics = self.body, self._dynamics
         spin = dynamics.inverse_inertia @ (torque - self._torque) + self.disturbance.angular_body
-        push = attitude @ (force - self._drag).over(dynamics.mass)
         # Drag is taken halfway through (the implicit midpoint rule), which is stable for any dt.
         travel_drag, turning_drag = self._drag_rates
         linear, angular = dt / (1 + travel_drag * dt / 2), dt / (1 + turning_drag * dt / 2)
         new_rate = rate + spin * angular
-        turn = attitude @ (rate + new_rate) * (dt / 2)
-        new_velocity = velocity + (push + turn.cross(push) * 0.5 + self._falling) * linear
+        half_turn = by_turn((rate + new_rate) * (dt / 4))
+        midway = attitude * half_turn
+        push = midway @ (force - self._drag).over(dynamics.mass)
+        new_velocity = velocity + (push + self._falling) * linear
         position += (velocity + new_velocity) * (dt / 2)
-        return Body(position, attitude.turned(turn), new_velocity, new_rate)
+        return Body(position, midway * half_turn, new_velocity, new_rate)
