@@ -89,11 +89,13 @@ class Estimate(NamedTuple):
     motion: Motion = Odometry().motion
     """The state now, without noise and wave motion."""
     disturbance: Trim = Trim()
-    """The accelerations that the model and the thrust do not explain."""
+    """The accelerations to cancel: `felt` in closed loop, and otherwise the trim's."""
     steady: Trim = Trim()
     """The part of `disturbance` that lasts."""
     current: Vector = ZERO
     """The current or wind whose drag would be that part, in the world frame."""
+    felt: Trim = Trim()
+    """The accelerations that the model and the thrust do not explain."""
     news: Array = np.ones(12)
     """For each of `CHANNELS`, 1 if this sample measured it anew, and 0 if it is held or missing."""
     noise: Array = np.zeros(12)

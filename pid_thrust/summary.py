@@ -24,7 +24,7 @@ def summarise(estimate: Estimate, model: Model) -> StateEstimate | None:
     change[_VELOCITY, _VELOCITY] = to_body
     change[_PUSH, _PUSH] = np.array(dynamics.mass)[:, None] * to_body
     change[_TWIST, _TWIST] = dynamics.inertia
-    linear, angular = estimate.disturbance
+    linear, angular = estimate.felt
     disturbance = change[_PUSH.start :, _PUSH.start :].dot((*linear, *angular))
 
     if model.vehicle.observer.enabled:

@@ -27,9 +27,9 @@ def test_a_push_to_the_east_is_a_force_to_starboard_whatever_the_added_mass():
 
 def test_deviations_are_in_the_frames_of_their_values():
     pilot, normal = Autopilot(Vehicle.load("astrobee")), np.random.default_rng(0).normal
-    for i in range(300):  # It faces north, and its velocity is noisy along its own x.
+    for i in range(600):  # It faces north, and its velocity is noisy along its own x.
         twist = normal(0, [0.02, 0.002, 0.002]), normal(0, 0.01, 3)
-        pilot.step(i / 100, State(normal(0, 0.002, 3), (0, 0, 0.5**0.5, 0.5**0.5), *twist))
+        pilot.step(i / 100, State(normal(0, 0.1, 3), (0, 0, 0.5**0.5, 0.5**0.5), *twist))
     estimate = pilot.estimate
     assert estimate.noise[6:9] == approx([0.002, 0.02, 0.002], rel=0.25)
     assert 0.02 > estimate.state_deviation[6] > 2 * estimate.state_deviation[7] > 0

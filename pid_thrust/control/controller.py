@@ -25,7 +25,7 @@ class Controller:
         self._model, self._cascade, self._demand = model, Cascade(model), Demand()
         self._reckoning: DeadReckoning | None = None
         self._offset: Array | None = None
-        self._blended_for, self._was_closed = 0.0, False
+        self._blended_for = 0.0
         self._steady = Trim()
         """The observer's steady disturbance, as it was when each axis was last in closed loop."""
 
@@ -37,7 +37,6 @@ class Controller:
         """Forget the trim, as on disarming."""
         self._cascade.reset()
         self._demand, self._offset, self._steady = Demand(), None, Trim()
-        self._was_closed = False
         return self._demand
 
     @property
@@ -68,7 +67,6 @@ class Controller:
         wrench, closed_loop, clipped, rates = last.wrench, False, False, None
         match value:
             case Forces():
-                self._was_closed = False
                 self._demand, self._offset = Demand(forces=value, trim=self._trim), None
                 return self._demand
             case OpenLoop():
@@ -85,8 +83,6 @@ class Controller:
                     wrench = self._by_hand(wrench, value, estimate.motion)
                 elif isinstance(value, Excitation):
                     wrench, clipped = self._clip(wrench, value)
-        if estimate.fresh:
-            self._was_closed = closed_loop
         if value is not None:
             wrench = self._blend(wrench, setpoint.blend, estimate.tick)
         self._demand = Demand(
@@ -103,10 +99,8 @@ class Controller:
     def track(self, reference: Reference, estimate: Estimate, feedback: Feedback) -> Wrench:
         if feedback.shortfall:
             self._cascade.anti_windup(*feedback.shortfall)
-        disturbance = self._steady
-        if self._was_closed:  # Else the observer has yet to hear that the loop is closed.
-            disturbance = self._where_closed(estimate.disturbance, reference)
-            self._steady = self._where_closed(estimate.steady, reference)
+        disturbance = self._where_closed(estimate.disturbance, reference)
+        self._steady = self._where_closed(estimate.steady, reference)
         force, torque = self._cascade.update(estimate.dt, estimate.motion, reference, disturbance)
         return (*force, *torque)
 

@@ -13,7 +13,7 @@ _LEAST = _FIRST_GUESS / 20**2
 _MEMORY = 300
 """In readings: the time constant of the noise's estimate."""
 _OUTLIER = 4.0
-"""In standard deviations. A larger change counts as this large, so that a knock is not noise."""
+"""In standard deviations. A larger difference counts as this large, so a knock is not noise."""
 _SMOOTHING = 0.3
 """The weight of the newest innovation in their moving average."""
 _ALERT, _ALARM = 3.7, 5.0
@@ -25,30 +25,33 @@ _FIRM_FOR, _CALM = 1.5, 1e-3
 
 
 class NoiseMeter:
-    """Measures white noise by first differences (the Allan variance at one reading).
+    """Measures white noise by second differences (the Hadamard variance at one reading).
 
-    The change that the model predicts is taken off first, so that a manoeuvre is not noise.
+    The change that the model predicts is taken off first, so that a manoeuvre is not noise. Nor is
+    a push that has yet to be learnt, since it changes every reading by as much.
     """
 
     def __init__(self) -> None:
         self.variances, self._readings = _FIRST_GUESS, np.ones(12)
-        self._residual = np.zeros(12)
+        self.restart()
         self._batch: list[tuple[Array, Array]] = []
 
     def restart(self) -> None:
-        self._residual = np.zeros(12)
+        self._residual, self._change = np.zeros((2, 12))
 
     def record(self, innovation: Array, news: Array, corrected: Array) -> None:
         """`corrected` is how far the filter then moved its prediction of each channel."""
         change = (innovation - self._residual) * news
         self._residual += change - corrected
-        self._batch.append((change, news))
+        bend = change - self._change * news
+        self._change += bend
+        self._batch.append((bend, news))
 
     def measure(self) -> None:
         """Take what has been recorded into `variances`."""
         if self._batch:
-            changes, news = np.array(self._batch).transpose(1, 0, 2)
-            squares = np.minimum(changes**2 / 2, _OUTLIER**2 * self.variances).sum(axis=0)
+            bends, news = np.array(self._batch).transpose(1, 0, 2)
+            squares = np.minimum(bends**2 / 6, _OUTLIER**2 * self.variances).sum(axis=0)
             count, before = news.sum(axis=0), self._readings
             mean = (before * self.variances + squares) / (before + count)
             self.variances = np.maximum(mean, _LEAST)

@@ -60,8 +60,9 @@ class Observer:
         self._running &= not odometry.resumed
         filtered = self._filter_sample(dt, thrust_before, odometry.motion, news)
 
-        motion, disturbance, steady = self._for_the_loops(odometry, filtered, thrust_since)
-        sensing = news, self._noise, self._filter.covariance, self._finding
+        motion, felt, steady = self._for_the_loops(odometry, filtered, thrust_since)
+        disturbance = felt if self._closed else steady
+        sensing = felt, news, self._noise, self._filter.covariance, self._finding
         self._estimate = Estimate(odometry, motion, disturbance, steady, self._current, *sensing)
         return self._estimate
 

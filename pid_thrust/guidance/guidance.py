@@ -123,7 +123,7 @@ class Guidance:
             self._restart(motion)
             at_once = isinstance(goal.place, Hold) and not goal.place.brake
             attitude = self._model.resting(motion.orientation)
-            goal.anchor(motion.position if at_once else None, attitude)
+            goal.anchor(estimate.odometry.motion.position if at_once else None, attitude)
         if holds or goal.attitude is None:
             stop = travel.stopping_point(self._turning.attitude)
             goal.anchor(stop, self._turning.stopping_point())

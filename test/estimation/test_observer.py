@@ -104,6 +104,12 @@ def test_it_measures_the_noise_and_passes_less_of_it_on(position, velocity):
     assert np.std([one.motion.velocity_world.x for one in estimates]) < 0.3 * velocity
 
 
+def test_ground_that_holds_a_disarmed_drone_is_not_taken_for_noise():
+    bench = Bench("x500")
+    bench.run(4, noisy(lambda t: State(), 0.002, 0.01), demand=Demand())
+    assert bench.estimate.noise[VELOCITY] == approx([0.01] * 3, rel=0.25)
+
+
 def test_the_noisier_the_sensor_the_smaller_the_share_of_its_noise_that_is_passed_on():
     def passed(noise):
         bench = Bench("x500")
@@ -184,7 +190,7 @@ def test_what_pushed_back_in_open_loop_is_dropped_when_the_loop_closes():
     bench, trim = Bench("bluerov2_heavy"), Trim(Vector(0.0, 0.0, 0.1))
     bench.push([40, 0, 0, 0, 0, 0])
     bench.run(5, lambda t: State(), demand=Demand(trim=trim))
-    assert bench.estimate.disturbance.linear_world.x < -1.5
+    assert bench.estimate.felt.linear_world.x < -1.5 and bench.estimate.disturbance == -trim
     bench.run(DT, lambda t: State(), demand=CLOSED._replace(trim=trim))
     assert bench.estimate.disturbance == -trim
 
