@@ -96,10 +96,12 @@ def holding(build: Build, *sources: Any) -> Autopilot:
     return pilot
 
 
-def push(build: Build, source: Any, axis: int = 0, delay: float = 0.02) -> tuple[float, float]:
+def push(
+    build: Build, source: Any, axis: int = 0, delay: float = 0.02, seed: int = 0
+) -> tuple[float, float]:
     """How far a sudden push moves the vehicle, and the thrust noise before it."""
     pilot = holding(build, source)
-    plant = Plant(Vehicle.load(source, {"plant": NOISE | {"delay": delay}}))
+    plant = Plant(Vehicle.load(source, {"plant": NOISE | {"delay": delay, "seed": seed}}))
     flies, settling = pilot.dynamics.flies, max(4.0, 12 / pilot.design.travel[0].bandwidth)
     force = 0.2 * pilot.dynamics.weight if flies else 0.15 * pilot.capability.spare[0, 1]
     run(pilot, plant, settling)
@@ -158,18 +160,20 @@ def push_table() -> None:
     for kind in ("multirotor", "omnicopter", "rov"):
         for seed in range(4):
             source = generate(kind, seed)
-            sources[f"{kind}, {source['body']['mass']:.3g} kg"] = source
+            sources[f"{kind}, {source['body']['mass']:.4g} kg"] = source
 
     def row(name: str) -> list[str]:
-        cases = [(0, 0.02), (2, 0.02), (0, 0.04)]
-        old, new = ([push(b, sources[name], *case) for case in cases] for b in (released, today))
-        less = [f"{before[0] / now[0]:.2f}" for before, now in zip(old, new, strict=True)]
-        return [name, f"{new[0][0]:.3f}", *less, f"{new[0][1] / old[0][1]:.2f}"]
+        cases = [(0, 0.02, 0), (0, 0.02, 1), (0, 0.02, 2), (2, 0.02, 1), (0, 0.04, 2)]
+        old, new = (
+            np.array([push(b, sources[name], *c) for c in cases]) for b in (released, today)
+        )
+        less, noise = old[:, 0] / new[:, 0], new[:3, 1].mean() / old[:3, 1].mean()
+        level = f"{less[:3].min():.2f} to {less[:3].max():.2f}"
+        return [name, f"{new[:3, 0].max():.3f}", level, *(f"{x:.2f}" for x in (*less[3:], noise))]
 
     less = ["Times less: level", "upward", "level, twice the delay"]
-    print_table(
-        ["Vehicle", "Moved (m)", *less, "Thrust noise, over the release's"], map(row, sources)
-    )
+    header = ["Vehicle", "Moved (m)", *less, "Thrust noise, over the release's"]
+    print_table(header, map(row, sources))
 
 
 def pool_table() -> None:

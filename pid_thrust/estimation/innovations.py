@@ -90,4 +90,6 @@ class ChangeDetector:
 
 def _firmness(score: float, faded: float) -> float:
     deviations = (score * (2 - _SMOOTHING) / _SMOOTHING) ** 0.5
-    return clamp((deviations - _ALERT) / (_ALARM - _ALERT), faded * (faded > _CALM), 1.0)
+    # Squared, so that noise which only just crosses the line costs next to nothing.
+    sure = clamp((deviations - _ALERT) / (_ALARM - _ALERT), 0.0, 1.0) ** 2
+    return max(sure, faded * (faded > _CALM))
