@@ -44,7 +44,14 @@ def assert_moves_well(loop, direction, duration):
 @pytest.mark.parametrize("name", ["bluerov2", "bluerov2_heavy", "x500", "firefly", "astrobee"])
 @pytest.mark.parametrize(
     ("direction", "current"),
-    [([1, 0, 0], 0.0), ([0, -1, 0], pi / 2), ([-2, 2, 1], 1.0), ([0, 0, -1], 4.0)],
+    [
+        ([0, -1, 0], pi / 2),
+        ([-2, 2, 1], 1.0),
+        *(
+            pytest.param(*case, marks=pytest.mark.exhaustive)
+            for case in [([1, 0, 0], 0.0), ([0, 0, -1], 4.0)]
+        ),
+    ],
 )
 def test_shipped_vehicles(name, direction, current):
     vehicle = Vehicle.load(name)

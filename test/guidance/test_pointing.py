@@ -42,7 +42,7 @@ def test_in_a_current_the_otter_stems_it(toward):
 
 
 @pytest.mark.parametrize("planar", sweep([False], [True]))
-@pytest.mark.parametrize("side_thrust", [0.0, 40.0])
+@pytest.mark.parametrize("side_thrust", sweep([0.0], [40.0]))
 def test_a_one_engine_rocket_flips_to_brake_and_stops_at_its_target(planar, side_thrust):
     target, noses = np.array([-30, 40, 0 if planar else 20]), []
     loop = Loop(ship(600, 0, side_thrust, planar), HEAVIER)
@@ -58,6 +58,7 @@ def test_a_one_engine_rocket_flips_to_brake_and_stops_at_its_target(planar, side
 
 
 @pytest.mark.parametrize("seed", sweep([2], [3]))
+@pytest.mark.exhaustive
 def test_a_rocket_is_not_pushed_off_its_target_by_tests_of_its_engine(seed):
     loop = Loop(ship(600, 0, 0, planar=True), HEAVIER, {"plant.seed": seed})
     loop.pilot.set_target(position=[-30, 40, 0])
@@ -121,7 +122,7 @@ def flight(vehicle, *targets):
 
 
 @pytest.mark.parametrize("backward", [600.0, 60.0])
-@pytest.mark.parametrize("distance", sweep([1, 4, 30], [0.3, 2, 3, 6, 10, 100]))
+@pytest.mark.parametrize("distance", sweep([1, 30], [0.3, 2, 3, 4, 6, 10, 100]))
 def test_a_ship_ten_times_stronger_forward_takes_the_quicker_of_sliding_and_turning(
     backward, distance
 ):

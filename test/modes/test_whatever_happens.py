@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from pid_thrust import Autopilot, Plant, State, Vehicle
+from support.cases import sweep
 from support.vehicles import limits
 
 small = st.floats(-2, 2)
@@ -121,7 +122,7 @@ class Whatever(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize(
-    "name", ["bluerov2", "x500", "firefly", "otter", "astrobee", "milliampere"]
+    "name", sweep(["bluerov2", "x500", "astrobee", "milliampere"], ["firefly", "otter"])
 )
 def test_step_never_raises_forces_keep_their_limits_and_disarmed_means_zero(name):
     # Shrinking a failure would take minutes.

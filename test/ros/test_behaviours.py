@@ -69,6 +69,7 @@ def test_a_path_and_a_trajectory_are_flown_and_bad_ones_are_refused(bench):
     bench.until(lambda: where() == approx((0, 1, 2, 0), abs=0.03))
 
 
+@pytest.mark.exhaustive
 def test_it_follows_a_subject_and_faces_a_point(bench):
     where = flying(bench)
     subject, point = odometry([3, 0, 0]), PointStamped()

@@ -17,7 +17,10 @@ mujoco = pytest.importorskip("mujoco", reason="MuJoCo is not installed")
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize(("name", "duration"), [("x500", 6.0), ("astrobee", 14.0)])
+@pytest.mark.parametrize(
+    ("name", "duration"),
+    [("x500", 6.0), pytest.param("astrobee", 14.0, marks=pytest.mark.exhaustive)],
+)
 def test_it_ends_within_5_cm(bench, name, duration):
     from support.foreign import model_of
 

@@ -76,6 +76,7 @@ def test_a_gamepad_arms_and_drives_and_killing_it_ends_in_a_hold(bench):
     bench.until(lambda: speed(states) > 0.5)
 
 
+@pytest.mark.exhaustive
 def test_one_gamepad_switches_between_vehicles_or_drives_them_all(bench):
     bench.start("teleop", vehicles="[a,b]")
     heard, joy = [bench.record(Joy, f"{name}/pilot/sticks") for name in "ab"], pad(down=[4])

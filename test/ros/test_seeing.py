@@ -96,6 +96,7 @@ def test_autotune_proposes_a_file_and_applies_nothing(bench):
     assert proposed.body.mass == approx(28, rel=0.1) and bench.get("controller", "body.mass") == 20
 
 
+@pytest.mark.exhaustive
 def test_the_pid_node_proposes_gains_from_a_relay(bench):
     bench.start("pid", relay_amplitude=1.0, relay_hysteresis=0.01)
     outputs, proposals = bench.record(Float64, "output"), bench.record(String, "autotune/proposal")

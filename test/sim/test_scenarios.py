@@ -10,6 +10,7 @@ from pid_thrust import ConfigError, Plant
 from pid_thrust.cli.main import main
 from pid_thrust.sim.play import play
 from pid_thrust.sim.scenario import load_scenario
+from support.cases import sweep
 from support.vehicles import BOAT_FILE, block
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
@@ -27,7 +28,7 @@ def sim(tmp_path, capsys):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["rough_day", "escort"])
+@pytest.mark.parametrize("name", sweep(["rough_day"], ["escort"]))
 def test_the_examples_pass(name, sim):
     status, answer = sim((EXAMPLES / f"{name}.yaml").read_text())
     assert (status, answer["passed"]) == (0, True) and len(answer["expectations"]) == 5
