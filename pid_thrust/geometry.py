@@ -153,6 +153,10 @@ class Rotation(NamedTuple):
         x, y, z, w = self
         return _new(Vector, (2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)))
 
+    def variances(self, along_axes: Triple) -> Vector:
+        """`@` for the diagonal of a diagonal covariance."""
+        return Vector(*(row.times(row).dot(along_axes) for row in self.matrix()))
+
     def turned(self, turn: Vector) -> "Rotation":
         """This attitude after a further turn, given in the world frame as axis times angle."""
         return by_turn(turn) * self

@@ -5,7 +5,7 @@ from math import atan2
 import numpy as np
 
 from pid_thrust.control.vector import VectorPID
-from pid_thrust.geometry import UP, ZERO, Vector, swing
+from pid_thrust.geometry import ZERO, Vector, swing
 from pid_thrust.model.model import Model
 from pid_thrust.signals import Motion
 
@@ -61,7 +61,7 @@ class DeadReckoning:
         model, loops = self._model, self._loops
         self._rate += (model.dynamics.inverse_inertia @ last_torque) * dt
         self._attitude = self._attitude.turned((self._attitude @ self._rate) * dt)
-        error = tilt_error(model.capability.up_body, self._attitude.inverse() @ UP)
+        error = tilt_error(model.capability.up_body, self._attitude.vertical())
         wanted = loops.torque(dt, error, self._rate, (ZERO, ZERO), loops.driven)
         # Only torque that the thrusters are sure to give keeps the reckoning true.
         most = model.capability.spare[3:].min(axis=1) / 2

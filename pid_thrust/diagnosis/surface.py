@@ -4,7 +4,6 @@ import numpy as np
 
 from pid_thrust.config.rules import DENSE
 from pid_thrust.diagnosis.windows import Window
-from pid_thrust.geometry import UP
 from pid_thrust.model.model import Model
 from pid_thrust.signals import Array
 
@@ -39,7 +38,7 @@ class Surface:
 
     def note(self, window: Window) -> None:
         """Keep each thruster's height, in a window of a probe."""
-        above_origin = self._places @ (window.end.attitude.inverse() @ UP)
+        above_origin = self._places @ window.end.attitude.vertical()
         self._heights.append((window.end.height - self._level + above_origin) / self._radius)
 
     def excuses(self, suspect: int, witness: int | None, roughness: float) -> bool:

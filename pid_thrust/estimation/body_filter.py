@@ -42,6 +42,8 @@ class BodyFilter:
             KalmanFilter(period, wave_axes(model), waves),
             ChangeDetector(),
         )
+        self.noise = np.zeros(12)
+        """Each channel's standard deviation, as of the last `tune`."""
         self.has_waves = bool(wave_axes(model))
         self.predictor = Predictor(model.dynamics, Body(ZERO, IDENTITY, ZERO, ZERO), Trim())
         self.blind: tuple[int, ...] = ()
@@ -62,7 +64,8 @@ class BodyFilter:
         """Set the bandwidths from the noise and the rates that have been measured."""
         self.meter.measure()
         self._changes.accustom(self.meter.variances)
-        missing, noises = self.channels.missing, np.sqrt(self.meter.variances).tolist()
+        self.noise = np.sqrt(self.meter.variances)
+        missing, noises = self.channels.missing, self.noise.tolist()
         self._tuned_without = missing
         sensors = [
             Sensor() if channel in missing else Sensor(*pair)

@@ -5,10 +5,11 @@ from math import exp
 import numpy as np
 
 from pid_thrust.geometry import clamp
+from pid_thrust.model.bandwidth import CLEAN, TYPICAL_NOISE
 from pid_thrust.signals import Array
 
-_FIRST_GUESS = np.repeat([0.002, 0.002, 0.01, 0.01], 3) ** 2
-_LEAST = _FIRST_GUESS / 20**2
+_FIRST_GUESS = np.repeat(TYPICAL_NOISE, 3) ** 2
+_LEAST = _FIRST_GUESS * CLEAN**2
 """Variances: before any has been measured, and the least that is believed."""
 _MEMORY = 300
 """In readings: the time constant of the noise's estimate."""

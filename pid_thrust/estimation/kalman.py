@@ -8,7 +8,7 @@ from scipy.linalg import expm
 from scipy.linalg.lapack import dposv
 
 from pid_thrust.geometry import clamp, low_pass_share
-from pid_thrust.model.bandwidth import WAVE_DAMPING, WAVE_SIZE, ProcessNoise
+from pid_thrust.model.bandwidth import WAVE_SIZE, ProcessNoise, wave_oscillator
 from pid_thrust.signals import Array
 
 TWIST, DISTURBANCE, RIGID = 6, 12, 18
@@ -119,9 +119,8 @@ class KalmanFilter:
         """Over half of a step, and the whole."""
         grains = round(_GRAINS * dt / self._period)
         if (transition := self._transitions.get(grains)) is None:
-            slopes, frequency = np.zeros(self.covariance.shape), self._frequency
+            slopes, oscillator = np.zeros(self.covariance.shape), wave_oscillator(self._frequency)
             slopes[:RIGID, :RIGID] = np.eye(RIGID, k=6)
-            oscillator = [[0.0, 1.0], [-(frequency**2), -2 * WAVE_DAMPING * frequency]]
             slopes[RIGID:, RIGID:] = np.kron(oscillator, np.eye(len(self._wave_axes)))
             half = expm(slopes * (grains * self._period / _GRAINS / 2))
             transition = self._transitions[grains] = half, half @ half

@@ -2,8 +2,6 @@
 
 from math import inf
 
-import numpy as np
-
 from pid_thrust.estimation.body_filter import BodyFilter, Diverged, wave_axes
 from pid_thrust.estimation.flow import current_from
 from pid_thrust.estimation.prediction import Body
@@ -30,8 +28,7 @@ class Observer:
 
     def __init__(self, model: Model) -> None:
         self._model, self._filter, self._history = model, BodyFilter(model), ThrustHistory(model)
-        self._estimate, self._noise = Estimate(), np.zeros(12)
-        self._steady, self._current = Trim(), ZERO
+        self._estimate, self._steady, self._current = Estimate(), Trim(), ZERO
         self._slow_at, self._finding = -inf, ""
         self._armed = self._closed = self._running = False
 
@@ -62,7 +59,7 @@ class Observer:
 
         motion, felt, steady = self._for_the_loops(odometry, filtered, thrust_since)
         disturbance = felt if self._closed else steady
-        sensing = felt, news, self._noise, self._filter.covariance, self._finding
+        sensing = felt, news, self._filter.noise, self._filter.covariance, self._finding
         self._estimate = Estimate(odometry, motion, disturbance, steady, self._current, *sensing)
         return self._estimate
 
@@ -118,7 +115,7 @@ class Observer:
     def _update_slowly(self, odometry: Odometry, thrust: Thrust) -> None:
         kalman, share = self._filter, low_pass_share(odometry.now - self._slow_at, _STEADY)
         kalman.tune()
-        self._slow_at, self._noise = odometry.now, np.sqrt(kalman.meter.variances)
+        self._slow_at = odometry.now
         # Odometry that may be frozen must not spoil the trim that its failsafe will fly on.
         if self._closed and self._running and not odometry.repeating:
             body, disturbance = kalman.predictor.body, kalman.predictor.disturbance

@@ -8,7 +8,11 @@ from dataclasses import dataclass, replace
 from math import inf, tau
 from typing import NamedTuple
 
-WAVE_DAMPING, WAVE_SIZE = 0.05, 0.5
+TYPICAL_NOISE = (0.002, 0.002, 0.01, 0.01)
+"""Of position, attitude, velocity and rate, from an estimator on good sensors."""
+CLEAN = 1 / 20
+"""Of the typical noise: the least that is believed."""
+_WAVE_DAMPING, WAVE_SIZE = 0.05, 0.5
 """Of the oscillator that stands for the waves' spectrum; and the motion to expect, in m."""
 _SLOWEST = 3.0
 """Of the loop's bandwidth. Noise slows tracking no further than this, to keep the margin."""
@@ -16,6 +20,11 @@ _ANCHORING = 0.25
 """Of the loop's bandwidth: the least pull toward the position, against a biased velocity."""
 _SEPARATION = 4.0
 """Tracking is at least this many times as quick as learning, or the filter would ring."""
+
+
+def wave_oscillator(frequency: float) -> list[list[float]]:
+    """The derivative of a wave's offset and speed, by each of the two."""
+    return [[0.0, 1.0], [-(frequency**2), -2 * _WAVE_DAMPING * frequency]]
 
 
 class _Budget(NamedTuple):

@@ -187,12 +187,9 @@ def _loop(axis: AxisPlant, sensing: _Sensing, trust: float = 1.0, outer: float =
 def _all_observed(loops: list[Loop], capability: Capability) -> Iterator[Loop]:
     """An axis with no thrust has no bandwidth of its own, so it is observed like the quickest."""
     quickest = max(loops, key=lambda loop: loop.bandwidth).observer
-    pushes_level = capability.tilts or {*capability.level_axes} & {*capability.driven}
-    for axis, loop in zip((None, None, capability.up_axis, 3, 4, 5), loops, strict=True):
-        if pushes_level if axis is None else axis in capability.driven:
-            yield loop
-        else:
-            yield replace(loop, observer=quickest)
+    others = [axis in capability.driven for axis in (capability.up_axis, 3, 4, 5)]
+    for loop, driven in zip(loops, [capability.moves_level] * 2 + others, strict=True):
+        yield loop if driven else replace(loop, observer=quickest)
 
 
 def _overridden(loop: Loop, outer: AxisGains, inner: AxisGains) -> Loop:

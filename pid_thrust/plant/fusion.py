@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pid_thrust.geometry import ZERO, Rotation, Vector
+from pid_thrust.geometry import ZERO, Vector
 from pid_thrust.plant.instruments import Errors, Instruments
 from pid_thrust.signals import Motion
 
@@ -18,11 +18,6 @@ class Solution(NamedTuple):
     velocity_body: Vector
     position_variance: Vector
     velocity_variance: Vector
-
-
-def turned_variances(turn: Rotation, variances: Vector) -> Vector:
-    """The diagonal of a diagonal covariance, in a turned frame."""
-    return Vector(*(row.times(row).dot(variances) for row in turn.matrix()))
 
 
 class SampleAndHold:
@@ -95,7 +90,7 @@ class InertialFilter:
             truth.position + Vector(*position),
             truth.velocity_body + turn.inverse() @ Vector(*velocity),
             Vector(*(axis.pp for axis in self._axes)),
-            turned_variances(turn.inverse(), Vector(*(axis.vv for axis in self._axes))),
+            turn.inverse().variances(Vector(*(axis.vv for axis in self._axes))),
         )
 
 

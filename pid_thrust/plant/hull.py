@@ -62,7 +62,7 @@ class Hull(Load):
 
     def wrench(self, now: Kinematics) -> tuple[Vector, Vector]:
         turn, (length, width, height) = now.orientation, self._size
-        up, acceleration = turn.inverse() @ UP, self._fluid.water.acceleration
+        up, acceleration = turn.vertical(), self._fluid.water.acceleration
         pressure = acceleration * self._displaced  # On the whole hull, beyond its buoyancy.
         force = pressure + turn @ self._added_mass.times(turn.inverse() @ acceleration)
         torque = (turn @ self._middle).cross(pressure)

@@ -70,7 +70,7 @@ class RigidBody:
         now, dynamics = self.kinematics, self.dynamics
         to_body = now.orientation.inverse()
         still, flowing = (
-            dynamics.load(to_body @ UP, to_body @ velocity, now.rate_body)
+            dynamics.load(now.orientation.vertical(), to_body @ velocity, now.rate_body)
             for velocity in (now.velocity, now.velocity - self.current)
         )
         force, torque = self._applied(now)

@@ -5,9 +5,9 @@ from geometry_msgs.msg import WrenchStamped
 from nav_msgs.msg import Odometry
 
 from pid_thrust.autopilot import Autopilot
-from pid_thrust.geometry import IDENTITY, Rotation
+from pid_thrust.geometry import Rotation
 from pid_thrust.ros.frames import Frames
-from pid_thrust.ros.messages import fill_odometry, fill_wrench
+from pid_thrust.ros.messages import fill_covariance, fill_odometry, fill_wrench
 from pid_thrust.ros.node import BaseNode
 from pid_thrust.signals import StateEstimate
 
@@ -47,13 +47,7 @@ class EstimateTopics:
             publisher.publish(message)
 
     def _fill_covariance(self, message: Odometry, estimate: StateEstimate) -> None:
-        """The diagonals. That of a pose is about the world's axes, for the attitude too."""
-        conventions = self._frames.conventions
-        position, *of_body = np.minimum(estimate.state_deviation, _UNKNOWN).reshape(4, 3) ** 2
-        # Variances turn by the squares of a rotation's entries, so forward-right-down changes none.
-        turn = Rotation(*conventions.attitude(estimate.state.orientation))
-        to_world = np.square(turn.matrix())
-        to_twist = np.square((turn if conventions.world_twist else IDENTITY).matrix())
-        pose = np.abs(conventions.world(position)), to_world @ of_body[0]
-        message.pose.covariance[::7] = np.concatenate(pose)
-        message.twist.covariance[::7] = np.concatenate([to_twist @ part for part in of_body[1:]])
+        attitude, deviations = Rotation(*estimate.state.orientation), estimate.state_deviation
+        position, turn, *twist = (np.minimum(deviations, _UNKNOWN).reshape(4, 3) ** 2).tolist()
+        variances = position, attitude.variances(turn), *twist
+        fill_covariance(message, self._frames.conventions, attitude, variances)

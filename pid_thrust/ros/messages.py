@@ -1,12 +1,15 @@
 """ROS messages to and from plain values."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Wrench as WrenchMessage
 from nav_msgs.msg import Odometry
 
-from pid_thrust.geometry import Quaternion, Triple, Vector
+from pid_thrust.estimation.conventions import Conventions
+from pid_thrust.geometry import Quaternion, Rotation, Triple, Vector
 from pid_thrust.signals import Numbers, State, as_vector
 
 
@@ -43,6 +46,20 @@ def fill_odometry(odometry: Odometry, state: State) -> None:
     fill(odometry.pose.pose.orientation, state.orientation)
     fill(odometry.twist.twist.linear, state.linear_velocity)
     fill(odometry.twist.twist.angular, state.angular_velocity)
+
+
+def fill_covariance(
+    odometry: Odometry, conventions: Conventions, attitude: Rotation, variances: Sequence[Triple]
+) -> None:
+    """The diagonals: of position and attitude in the world's axes, and of the twist in the body's.
+
+    Variances have no sign, so forward-right-down changes none.
+    """
+    pose, twist = [conventions.world(part) for part in variances[:2]], variances[2:]
+    if conventions.world_twist:
+        twist = [conventions.world(attitude.variances(part)) for part in twist]
+    odometry.pose.covariance[::7] = np.abs(pose).ravel()
+    odometry.twist.covariance[::7] = np.abs(twist).ravel()
 
 
 def wrench_about(center: Triple, force: Triple, torque: Triple) -> tuple[Vector, Vector]:

@@ -2,18 +2,16 @@
 
 from math import inf
 
-import numpy as np
 from builtin_interfaces.msg import Time
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import FluidPressure, Imu
 
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.estimation.conventions import Conventions
-from pid_thrust.geometry import UP, ZERO, Rotation, Triple
+from pid_thrust.geometry import UP, ZERO, Rotation
 from pid_thrust.plant.estimator import Covariance
-from pid_thrust.plant.fusion import turned_variances
 from pid_thrust.ros.frames import namespaced
-from pid_thrust.ros.messages import fill, fill_odometry
+from pid_thrust.ros.messages import fill, fill_covariance, fill_odometry
 from pid_thrust.ros.node import BaseNode
 from pid_thrust.signals import Motion, State
 
@@ -43,24 +41,15 @@ class PlantSensors:
     def write(self, stamp: Time, state: State, covariance: Covariance) -> None:
         self._odometry.header.stamp = stamp
         fill_odometry(self._odometry, self._conventions.write(state))
-        self._fill_covariance(state, covariance)
+        if any(map(any, covariance)):
+            attitude = Rotation(*state.orientation)
+            fill_covariance(self._odometry, self._conventions, attitude, covariance)
         if self._vehicle.odometry.source == "imu":
             whole = State(
                 state.position, state.orientation, state.linear_velocity, state.angular_velocity
             )
             before, self._measured = self._measured, state.stamp or 0.0
             self._write_inertial(stamp, self._measured - before, Motion.of(whole))
-
-    def _fill_covariance(self, state: State, covariance: Covariance) -> None:
-        if not any(map(any, covariance)):
-            return
-        conventions, twist = self._conventions, list[Triple](covariance[2:])
-        if conventions.world_twist:
-            turn = Rotation(*state.orientation)
-            twist = [conventions.world(turned_variances(turn, part)) for part in covariance[2:]]
-        pose = [conventions.world(covariance.position), conventions.world(covariance.attitude)]
-        self._odometry.pose.covariance[::7] = np.abs(pose).ravel()
-        self._odometry.twist.covariance[::7] = np.abs(twist).ravel()
 
     def _write_inertial(self, stamp: Time, dt: float, motion: Motion) -> None:
         environment, conventions = self._vehicle.environment, self._conventions

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pid_thrust.geometry import UP, rotate, yaw_of
+from pid_thrust.geometry import rotate, yaw_of
 from pid_thrust.signals import Array
 from pid_thrust.sim.flight import Flight
 from pid_thrust.sim.metrics import thrust_shares
@@ -54,7 +54,7 @@ def series(figure: str, name: str, flights: Mapping[str, Flight]) -> Array:
     if figure == "speed":
         return np.linalg.norm(flight.states[:, 8:11], axis=1)
     if figure == "tilt":
-        up = upright(flight.vehicle).inverse() @ UP
+        up = upright(flight.vehicle).vertical()
         return np.arccos(np.clip([rotate(q, up).z for q in flight.orientations.tolist()], -1, 1))
     if figure == "thrust":
         return thrust_shares(flight).max(axis=1)

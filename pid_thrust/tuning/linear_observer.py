@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import solve_continuous_are
 
-from pid_thrust.model.bandwidth import WAVE_DAMPING, Bandwidths, ProcessNoise, Sensor
+from pid_thrust.model.bandwidth import Bandwidths, ProcessNoise, Sensor, wave_oscillator
 from pid_thrust.signals import Array
 
 Complex = NDArray[Any]
@@ -61,8 +61,7 @@ def _modes(
     slopes, seen = np.zeros((size, size)), np.eye(2, size) + np.eye(2, size, k=3)
     slopes[:3, :3] = np.eye(3, k=1)
     if wave_period:
-        frequency = tau / wave_period
-        slopes[3:, 3:] = [[0.0, 1.0], [-(frequency**2), -2 * WAVE_DAMPING * frequency]]
+        slopes[3:, 3:] = wave_oscillator(tau / wave_period)
     process = np.diag([*noise[:3], 0.0, noise.wave][:size]) / noise.velocity
     densities: Array = np.minimum([sensor.density for sensor in sensors], 1e3) / noise.velocity
     gain = solve_continuous_are(slopes.T, seen.T, process, np.diag(densities)) @ seen.T / densities

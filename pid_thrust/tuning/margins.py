@@ -156,7 +156,7 @@ def axes_of(pilot: Autopilot, sensors: Sensors | None = None) -> list[Axis]:
 def travel_loops(pilot: Autopilot) -> list[Loop]:
     """Those that set the pace of its moves: the level ones, or with none of those the vertical."""
     able, travel = pilot.capability, pilot.design.travel
-    if able.tilts or {*able.level_axes} & {*able.driven}:
+    if able.moves_level:
         return [*travel[:2]]
     return [travel[2]] * (able.up_axis in able.driven)
 

@@ -9,19 +9,13 @@ from scipy.spatial.transform import Rotation
 from pid_thrust.config.declaration import values_of
 from pid_thrust.config.plant import PlantOptions
 from pid_thrust.config.vehicle import Vehicle
-from pid_thrust.model.bandwidth import Sensor
+from pid_thrust.model.bandwidth import CLEAN, TYPICAL_NOISE, Sensor
 from pid_thrust.signals import Array
 from pid_thrust.sim.flight import SAMPLE, Flight
 
-TYPICAL = {
-    "position_noise": 0.002,
-    "attitude_noise": 0.002,
-    "velocity_noise": 0.01,
-    "rate_noise": 0.01,
-}
-"""Keys of the section `plant`: an estimator on good sensors, with news in every sample."""
-_CLEAN = 1 / 20
-"""Of the typical noise. The observer believes in no less."""
+_KEYS = ("position_noise", "attitude_noise", "velocity_noise", "rate_noise")
+TYPICAL = dict(zip(_KEYS, TYPICAL_NOISE, strict=True))
+"""As keys of the section `plant`, with news in every sample."""
 _HELD = 1.5
 """In periods of the odometry: a sensor that takes longer is held between its readings."""
 _FEWEST_READINGS, _MOST_ROWS = 20, 30_000
@@ -100,12 +94,12 @@ def _sensor(times: Array, changes: Array, typical: Sensor) -> Sensor:
     noise = float(np.median(np.median(sizes, axis=0))) / gain
     intervals = np.diff(times[news])
     period = float(intervals[intervals < 2.01 * np.median(intervals)].mean())  # Less dropouts.
-    return Sensor(max(noise, _CLEAN * typical.noise), period)
+    return Sensor(max(noise, CLEAN * typical.noise), period)
 
 
 def _are_clean(sensors: Sensors) -> bool:
     pairs = zip(sensors, Sensors.typical(1.0), strict=True)
-    return all(sensor.noise in (inf, _CLEAN * typical.noise) for sensor, typical in pairs)
+    return all(sensor.noise in (inf, CLEAN * typical.noise) for sensor, typical in pairs)
 
 
 def _simulating(sensors: Sensors, period: float) -> dict[str, Any]:

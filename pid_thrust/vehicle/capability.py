@@ -56,6 +56,11 @@ class Capability:
         return [axis for axis in range(3) if axis != self.up_axis]
 
     @property
+    def moves_level(self) -> bool:
+        """Whether it can push horizontally, by a thruster or by tilting."""
+        return self.tilts or any(axis in self.driven for axis in self.level_axes)
+
+    @property
     def stick_axes(self) -> list[int]:
         """The body axes for forward, left and up."""
         return [*self.level_axes, self.up_axis]

@@ -50,7 +50,7 @@ class _Copter(Firmware):
         if self.telemetry.airborne is False or attitude is None:
             self._target(ZERO, 0.0)
         else:
-            self._target(UP.cross(attitude.inverse() @ UP) * _LEVELLING, 1.0)
+            self._target(UP.cross(attitude.vertical()) * _LEVELLING, 1.0)
 
     @property
     def _weight(self) -> float:
