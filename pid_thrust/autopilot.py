@@ -173,6 +173,10 @@ class Autopilot:
             None if charge is None else as_number("charge", charge),
         )
 
+    def set_range(self, distance: float) -> None:
+        """Report the distance to the ground or the bottom, down the vehicle's own vertical."""
+        self._monitors.report_range(as_number("distance", distance))
+
     def restart_clock(self) -> None:
         """Say that a simulator was reset, if `t` does not show it by running backward."""
         self._monitors.odometry.clock.restarted = True
@@ -290,8 +294,9 @@ class Autopilot:
 
     @property
     def findings(self) -> list[str]:
-        """Thruster faults that have been found or are suspected, and a reset of the observer."""
-        found = *self._fault_manager.findings.values(), self._now.estimate.finding
+        """What is wrong with the thrusters or the sensors, short of an alarm."""
+        sensors = *self._monitors.findings, self._now.estimate.finding
+        found = *self._fault_manager.findings.values(), *sensors
         return list(dict.fromkeys(filter(None, found)))
 
     @property

@@ -4,7 +4,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from pid_thrust.model.model import Model
-from pid_thrust.records import BATTERY, FENCE, JUMP, ODOMETRY, SOURCE, STOP, Alarm
+from pid_thrust.records import BATTERY, FENCE, JUMP, ODOMETRY, RUNAWAY, SOURCE, STOP, Alarm
 
 
 class Recovery(Enum):
@@ -36,6 +36,12 @@ FAILSAFES = {
         "no valid odometry for `odometry.timeout`, frozen odometry, or a flyer's height unknown",
         (Recovery.GONE, Recovery.BY_HAND),
         keeps_order=True,
+        defaults=("descend", "zero", "zero"),
+    ),
+    RUNAWAY: Failsafe(
+        "motion that keeps contradicting the thrust, as with a wrong compass or frame",
+        (Recovery.OVERRULE,),
+        blocks_orders=True,
         defaults=("descend", "zero", "zero"),
     ),
     BATTERY: Failsafe(

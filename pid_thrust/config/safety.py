@@ -46,21 +46,17 @@ class PilotingOptions(Live):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GroundOptions(Live):
-    idle: float = declare(
-        Real(0.0, 0.5), "The share of its weight that thrust bears while landed.", 0.1
-    )
-    clearance: float = declare(NOT_NEGATIVE, "It takes off straight up to this height, in m.", 0.3)
-    landing_speed: float = declare(Real(at_least=0.1), "In m/s.", 0.5)
-
-
-@dataclass(frozen=True, kw_only=True)
 class FailsafeOptions(Live):
     odometry: str | None = _reaction(
         "On stale, invalid or frozen odometry. By default a vehicle that flies descends, and any "
         "other gets zero.",
         None,
         (),
+    )
+    runaway: str | None = _reaction(
+        "On motion that contradicts the thrust. By default a vehicle that flies descends, and any "
+        "other gets zero.",
+        None,
     )
     jump: str = _reaction("On a jump in position.", "hold")
     source: str = _reaction("When sticks, twists or wrenches stop coming.", "hold", ())

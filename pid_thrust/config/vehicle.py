@@ -17,6 +17,7 @@ from pid_thrust.config.declaration import (
     values_of,
 )
 from pid_thrust.config.document import Document, Table
+from pid_thrust.config.ground import GroundOptions
 from pid_thrust.config.hardware import Body, Environment, Thruster
 from pid_thrust.config.kinds import Flag
 from pid_thrust.config.options import (
@@ -32,13 +33,7 @@ from pid_thrust.config.options import (
 from pid_thrust.config.outputs.options import MavlinkOptions, OutputOptions
 from pid_thrust.config.outputs.rules import complete_outputs
 from pid_thrust.config.plant import PlantOptions
-from pid_thrust.config.safety import (
-    FailsafeOptions,
-    Fence,
-    GroundOptions,
-    HealthOptions,
-    PilotingOptions,
-)
+from pid_thrust.config.safety import FailsafeOptions, Fence, HealthOptions, PilotingOptions
 from pid_thrust.config.sheet import Sheet, Source, as_document
 from pid_thrust.config.shipped import locate
 from pid_thrust.errors import ConfigError, Fault

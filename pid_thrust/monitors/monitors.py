@@ -33,6 +33,7 @@ class Monitors:
         self.odometry, self.tracker = OdometryMonitor(model), SubjectTracker()
         self._model, self._last = model, Odometry()
         self._low_battery, self._low_since, self._battery_alarm = "", inf, False
+        self.findings: list[str] = []
 
     def configure(self, model: Model) -> None:
         self._model = self.odometry.model = model
@@ -72,6 +73,9 @@ class Monitors:
             self._low_battery = f"the battery is low, at {charge:.0%}"
         self._low_since = min(self._low_since, now) if self._low_battery else inf
         self._battery_alarm = now - self._low_since >= _BATTERY_DEBOUNCE
+
+    def report_range(self, distance: float) -> None:
+        raise NotImplementedError
 
     def _outside_fence(self, height: bool = True) -> bool:
         motion, fence = self._last.motion, self._model.vehicle.fence

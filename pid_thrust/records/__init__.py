@@ -1,0 +1,76 @@
+"""The records that pass between the stages of a step.
+
+All are immutable, so the stage that returns a record is its only writer.
+"""
+
+from pid_thrust.records.acting import Demand, Diagnosis, Feedback, Forces, Reference
+from pid_thrust.records.contact import Contact
+from pid_thrust.records.deciding import (
+    ASSISTED,
+    AUTONOMOUS,
+    AUTOTUNE,
+    DISARMED,
+    FAILSAFE,
+    LANDED,
+    LANDING,
+    MANUAL,
+    TAKE_OFF,
+    THRUSTER_TEST,
+    Alarm,
+    Event,
+    Status,
+)
+from pid_thrust.records.sensing import (
+    ATTITUDE,
+    BATTERY,
+    CHANNELS,
+    FENCE,
+    JUMP,
+    ODOMETRY,
+    POSITION,
+    RATE,
+    RUNAWAY,
+    SOURCE,
+    STOP,
+    VELOCITY,
+    Alarms,
+    Estimate,
+    Odometry,
+)
+
+__all__ = [
+    "ASSISTED",
+    "ATTITUDE",
+    "AUTONOMOUS",
+    "AUTOTUNE",
+    "BATTERY",
+    "CHANNELS",
+    "DISARMED",
+    "FAILSAFE",
+    "FENCE",
+    "JUMP",
+    "LANDED",
+    "LANDING",
+    "MANUAL",
+    "ODOMETRY",
+    "POSITION",
+    "RATE",
+    "RUNAWAY",
+    "SOURCE",
+    "STOP",
+    "TAKE_OFF",
+    "THRUSTER_TEST",
+    "VELOCITY",
+    "Alarm",
+    "Alarms",
+    "Contact",
+    "Demand",
+    "Diagnosis",
+    "Estimate",
+    "Event",
+    "Feedback",
+    "Forces",
+    "Odometry",
+    "Reference",
+    "Status",
+]

@@ -1,0 +1,83 @@
+"""From the reference to the forces."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pid_thrust.geometry import ZERO, Rotation, Vector
+from pid_thrust.model.model import Trim
+from pid_thrust.signals import NO_WRENCH, Array, Numbers, Wrench
+
+
+class Reference(NamedTuple):
+    """From guidance: where the vehicle should be now, all in the world frame.
+
+    The pose, `velocity` and `rate` are what the estimate should show. Thrust takes time to show
+    there, so the feed-forward (the accelerations and the `planned` velocities) runs ahead.
+    """
+
+    position: Vector
+    orientation: Rotation
+    velocity: Vector = ZERO
+    planned_velocity: Vector = ZERO
+    acceleration: Vector = ZERO
+    rate: Vector = ZERO
+    planned_rate: Vector = ZERO
+    angular_acceleration: Vector = ZERO
+    manoeuvring: bool = False
+    """Whether the reference uses a fair part of the thrust envelope."""
+    saturated: bool = False
+    """Whether guidance limited the push on purpose, so that the integrators must not add to it."""
+    free_directions: Sequence[Vector] = ()
+    """Unit vectors along which nothing is fed back."""
+    free_turns: Sequence[int] = ()
+    """The body axes about which nothing is fed back."""
+
+
+class Forces(NamedTuple):
+    """A force for each thruster, past the allocator."""
+
+    each: Array
+    trial: tuple[int, str] | None = None
+    """In the thruster test: the thruster's index, and rest, run, settle or over."""
+
+
+class Demand(NamedTuple):
+    """From the controller."""
+
+    wrench: Wrench = NO_WRENCH
+    """In the body frame, about the centre of mass."""
+    forces: Forces | None = None
+    trim: Trim = Trim()
+    closed_loop: bool = False
+    """Whether the PIDs made the wrench, in this step."""
+    manoeuvring: bool = False
+    clipped: bool = False
+    """Whether the setpoint's bounds cut the wrench."""
+    climb_error: float = 0.0
+    body_rates: Vector = ZERO
+    """For a flight controller that closes the rate loop."""
+
+
+class Diagnosis(NamedTuple):
+    """From the fault manager."""
+
+    probe: tuple[Numbers, tuple[int, float, float]] | None = None
+    """The wrench to allocate instead, and a thruster with the range to keep its force in."""
+    health: tuple[str, float] | None = None
+    """A thruster whose health has just been measured."""
+    wiring: str = ""
+    """The result of the thruster test, once it is over."""
+
+
+class Feedback(NamedTuple):
+    """From the allocator, for the next step."""
+
+    time: float
+    forces: Array
+    angles: Array
+    achieved: Array
+    matrix: Array
+    """achieved = matrix @ forces."""
+    shortfall: tuple[Vector, Vector] | None = None
+    """The acceleration that the PIDs asked for and did not get: linear in the world frame, and
+    angular in the body's."""
