@@ -36,6 +36,7 @@ from pid_thrust.records.sensing import (
     Alarms,
     Estimate,
     Odometry,
+    Shift,
 )
 
 __all__ = [
@@ -72,5 +73,6 @@ __all__ = [
     "Forces",
     "Odometry",
     "Reference",
+    "Shift",
     "Status",
 ]

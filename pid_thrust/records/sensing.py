@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pid_thrust.geometry import ZERO, Vector
+from pid_thrust.geometry import ZERO, Rotation, Vector
 from pid_thrust.goals import Subject
 from pid_thrust.model.model import Trim
 from pid_thrust.signals import Array, Motion, State
@@ -16,6 +16,17 @@ RUNAWAY, FENCE, JUMP, SOURCE = "runaway", "fence", "jump", "source"
 
 CHANNELS = POSITION, ATTITUDE, VELOCITY, RATE = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 12)
 """The twelve numbers of a sample. Travel is in the world frame, and turning in the body's."""
+
+
+class Shift(NamedTuple):
+    """The rigid transform from odometry's old frame to its new one.
+
+    A position `p` becomes `rotation @ p + translation`, and an orientation `q` becomes
+    `rotation * q`.
+    """
+
+    translation: Vector
+    rotation: Rotation
 
 
 class Odometry(NamedTuple):
@@ -50,6 +61,8 @@ class Odometry(NamedTuple):
     """When the last valid sample was true, on the clock of `now`."""
     reset: str = ""
     """On the step that accepts a reset of the estimator: what stepped, and by how much."""
+    shift: Shift | None = None
+    """On that step: how the frame has moved."""
 
 
 class Estimate(NamedTuple):
