@@ -280,8 +280,8 @@ class Autopilot:
 
     @property
     def dropped(self) -> str:
-        """Why the last state was not used; empty if it was."""
-        return self._monitors.odometry.dropped
+        """Why the last state, a part of it, a range or a subject was not used; else empty."""
+        return self._monitors.dropped
 
     @property
     def stamp_problem(self) -> str:

@@ -96,6 +96,8 @@ class StateEstimate:
     noise: Array
     """The measured deviation of the odometry's position, attitude, velocity and rate. Travel is in
     the world frame, and turning in the body's."""
+    altitude: float | None = None
+    """The height above the ground or the bottom, by `set_range`. None without a recent range."""
 
 
 @dataclass(slots=True)

@@ -56,7 +56,7 @@ FAILSAFES = {
         blocks_orders=True,
     ),
     JUMP: Failsafe(
-        "a position that leaps and stays for three samples", (*_ROUTINE, Recovery.BY_HAND)
+        "a reset of the position by more than `failsafe.max_jump`", (*_ROUTINE, Recovery.BY_HAND)
     ),
     SOURCE: Failsafe("sticks that stop coming", (*_ROUTINE, Recovery.LANDING)),
 }

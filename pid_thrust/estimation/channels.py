@@ -7,6 +7,7 @@ from math import dist, inf
 import numpy as np
 
 from pid_thrust.geometry import ZERO, Rotation
+from pid_thrust.records import CHANNELS
 from pid_thrust.signals import Array, Motion
 
 _SIZES = (2, 1, 3, 3, 3)
@@ -49,8 +50,10 @@ class Channels:
     def intervals(self) -> list[float]:
         return np.repeat([channel.interval for channel in self._channels], _SIZES).tolist()
 
-    def news(self, time: float, sample: Motion) -> Array:
-        """1 for each number that was measured anew, and 0 for the others."""
+    def news(self, time: float, sample: Motion, skipped: tuple[int, ...]) -> Array:
+        """1 for each number that was measured anew, and 0 for the others.
+
+        `skipped` are those of `CHANNELS` in which the sample has a prediction."""
         position, attitude, velocity, rate = sample[:4]
         if attitude.w < 0.0:  # q and -q are one reading.
             attitude = Rotation(-attitude.x, -attitude.y, -attitude.z, -attitude.w)
@@ -62,7 +65,7 @@ class Channels:
         self._turns = 0 if rate != ZERO else self._turns + turn.moved
         unknown = (0, 1, 2) if self._moves > _UNFILLED else sample.unknown_velocity
         self.missing = _missing(sample.unknown_position, unknown, self._turns > _UNFILLED)
-        return _flags(news, self.missing)
+        return _flags(news, self.missing, skipped)
 
 
 @cache
@@ -71,8 +74,10 @@ def _missing(position: tuple[int, ...], velocity: tuple[int, ...], rate: bool) -
 
 
 @cache
-def _flags(news: tuple[bool, ...], missing: tuple[int, ...]) -> Array:
+def _flags(news: tuple[bool, ...], missing: tuple[int, ...], skipped: tuple[int, ...]) -> Array:
     flags = np.repeat(np.array(news, float), _SIZES)
     flags[[*missing]] = 0.0
+    for channel in skipped:
+        flags[CHANNELS[channel]] = 0.0
     flags.flags.writeable = False
     return flags

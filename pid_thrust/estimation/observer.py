@@ -6,9 +6,9 @@ from pid_thrust.estimation.body_filter import BodyFilter, Diverged, wave_axes
 from pid_thrust.estimation.flow import current_from
 from pid_thrust.estimation.prediction import Body
 from pid_thrust.estimation.thrust_history import Thrust, ThrustHistory
-from pid_thrust.geometry import ZERO, low_pass_share
+from pid_thrust.geometry import IDENTITY, UP, ZERO, about, low_pass_share
 from pid_thrust.model.model import Model, Trim
-from pid_thrust.records import DISARMED, Demand, Estimate, Feedback, Odometry, Status
+from pid_thrust.records import DISARMED, Demand, Estimate, Feedback, Odometry, Shift, Status
 from pid_thrust.signals import Array, Motion
 
 _SLOW_PERIOD = 0.2
@@ -51,11 +51,12 @@ class Observer:
             self._finding = ""
         self._armed = status.mode != DISARMED
 
-        news = self._filter.channels.news(odometry.sampled, odometry.motion)
+        news = self._filter.channels.news(odometry.sampled, odometry.motion, odometry.skipped)
         if odometry.now - self._slow_at >= _SLOW_PERIOD or self._filter.needs_tuning:
             self._update_slowly(odometry, thrust_before)
+        kept = self._carry_over(odometry.shift) if odometry.shift else self._steady
         self._running &= not odometry.resumed
-        filtered = self._filter_sample(dt, thrust_before, odometry.motion, news)
+        filtered = self._filter_sample(dt, thrust_before, odometry.motion, news, kept)
 
         motion, felt, steady = self._for_the_loops(odometry, filtered, thrust_since)
         disturbance = felt if self._closed else steady
@@ -97,11 +98,25 @@ class Observer:
                     self._history.settle(feedback)
                     self._running = False
 
-    def _filter_sample(self, dt: float, thrust: Thrust, sample: Motion, news: Array) -> bool:
-        """Returns False if the filter had to start afresh from this sample."""
+    def _carry_over(self, shift: Shift) -> Trim:
+        """Turn what has been learnt into the new frame. Returns the disturbance to go on from."""
+        turn = shift.rotation
+        if not self._model.weightless:  # Gravity has not turned, whatever the estimator says.
+            turn = about(UP, IDENTITY.heading_to(turn))
+        learnt = (
+            self._filter.predictor.disturbance if self._closed and self._running else self._steady
+        )
+        self._steady = self._steady._replace(linear_world=turn @ self._steady.linear_world)
+        self._current = turn @ self._current
+        return learnt._replace(linear_world=turn @ learnt.linear_world)
+
+    def _filter_sample(
+        self, dt: float, thrust: Thrust, sample: Motion, news: Array, kept: Trim
+    ) -> bool:
+        """Returns False if the filter had to start afresh, from this sample and `kept`."""
         kalman, running, self._running = self._filter, self._running, True
         if not running:
-            kalman.restart(kalman.filled(sample), self._steady)
+            kalman.restart(kalman.filled(sample), kept)
             return False
         try:
             kalman.update(dt, thrust, sample, news)

@@ -5,6 +5,7 @@ from math import dist, inf
 from pid_thrust.geometry import Vector
 from pid_thrust.goals import WRENCH
 from pid_thrust.model.model import Model
+from pid_thrust.monitors.altimeter import Altimeter
 from pid_thrust.monitors.odometry import OdometryMonitor
 from pid_thrust.monitors.subject import SubjectTracker
 from pid_thrust.records import (
@@ -26,29 +27,45 @@ _FENCE_TOLERANCE = 0.1
 """In m, so that a target on the fence is no breach."""
 _BATTERY_DEBOUNCE = 2.0
 """In s. A burst of thrust sags the battery for less long."""
+_RESET_TOLD_FOR = 60.0
+"""In s: how long a reset stays among the findings, unless the vehicle is armed anew."""
 
 
 class Monitors:
     def __init__(self, model: Model) -> None:
         self.odometry, self.tracker = OdometryMonitor(model), SubjectTracker()
-        self._model, self._last = model, Odometry()
+        self._model, self._last, self._altimeter = model, Odometry(), Altimeter(model)
         self._low_battery, self._low_since, self._battery_alarm = "", inf, False
-        self.findings: list[str] = []
+        self._reset, self._reset_at, self._armed = "", -inf, False
+        self._skipped = self._skipped_range = ""
 
     def configure(self, model: Model) -> None:
-        self._model = self.odometry.model = model
+        self._model = self._altimeter.model = model
+        self.odometry.configure(model)
+
+    @property
+    def dropped(self) -> str:
+        """Why the last state was not used whole, or a report that came just before the step."""
+        return self.odometry.dropped or self._skipped_range or self.tracker.skipped or self._skipped
+
+    @property
+    def findings(self) -> list[str]:
+        recent = self._last.now - self._reset_at < _RESET_TOLD_FOR
+        return [f"odometry was reset: {self._reset}"] if recent else []
 
     def check(
         self, t: float, state: State | None, estimate: Estimate, status: Status, feedback: Feedback
     ) -> tuple[Odometry, Alarms]:
         idle = status.grounded or status.mode in (DISARMED, THRUSTER_TEST)
-        thrust = None if idle or status.stream == WRENCH else feedback.achieved
-        odometry = self.odometry.check(t, state, thrust, estimate.motion.velocity_body.norm())
+        driving = not idle and status.stream != WRENCH
+        odometry = self.odometry.check(t, state, estimate, feedback.achieved, driving)
+        vertical = self._altimeter.update(odometry, status.grounded)
+        odometry = odometry._replace(vertical=vertical)
         if self.tracker.subject is not None:
             timeout = self._model.vehicle.guidance.subject_timeout
             subject = self.tracker.predict(odometry.dt * odometry.fresh, timeout)
             odometry = odometry._replace(subject=subject)
-        self._last = odometry
+        self._take_note(odometry, status.mode != DISARMED)
         return odometry, self.alarms(self.odometry.jump)
 
     def alarms(self, jump: float = 0.0) -> Alarms:
@@ -60,7 +77,7 @@ class Monitors:
             raised[BATTERY] = self._low_battery
         if outside:
             raised[FENCE] = "it is outside the fence"
-        if jump:
+        if jump > self._model.vehicle.failsafe.max_jump:
             raised[JUMP] = f"its position jumped by {jump:.3g} m"
         return Alarms(raised, self._low_battery, outside and self._outside_fence(height=False))
 
@@ -75,7 +92,23 @@ class Monitors:
         self._battery_alarm = now - self._low_since >= _BATTERY_DEBOUNCE
 
     def report_range(self, distance: float) -> None:
-        raise NotImplementedError
+        if distance < 0.0:
+            raise ValueError(
+                f"distance is {distance:g}; give the range in m, which is not negative"
+            )
+        self._skipped_range = self._altimeter.report_range(distance, self._last)
+
+    def report_climb(self, climb: float) -> None:
+        self._altimeter.report_climb(climb, self._last.now)
+
+    def _take_note(self, odometry: Odometry, armed: bool) -> None:
+        if armed and not self._armed:
+            self._reset_at = -inf
+        if odometry.reset:
+            self._reset, self._reset_at = odometry.reset, odometry.now
+        self._last, self._armed = odometry, armed
+        self._skipped = self._skipped_range or self.tracker.skipped
+        self._skipped_range = self.tracker.skipped = ""
 
     def _outside_fence(self, height: bool = True) -> bool:
         motion, fence = self._last.motion, self._model.vehicle.fence

@@ -37,6 +37,7 @@ from pid_thrust.records.sensing import (
     Estimate,
     Odometry,
     Shift,
+    Vertical,
 )
 
 __all__ = [
@@ -75,4 +76,5 @@ __all__ = [
     "Reference",
     "Shift",
     "Status",
+    "Vertical",
 ]

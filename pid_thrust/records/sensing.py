@@ -29,6 +29,17 @@ class Shift(NamedTuple):
     rotation: Rotation
 
 
+class Vertical(NamedTuple):
+    """What is known of the way down, apart from odometry."""
+
+    altitude: float | None = None
+    """The height above the ground or the bottom, by a range; None if there is no recent one."""
+    climb: float | None = None
+    """The climb rate by a range or a barometer; None if there is no recent one."""
+    drop: float = 0.0
+    """The last height that was known above the ground, or else above where the vehicle stood."""
+
+
 class Odometry(NamedTuple):
     """From the monitors."""
 
@@ -45,7 +56,7 @@ class Odometry(NamedTuple):
     age: float = float("inf")
     """Time since the last valid sample."""
     resumed: bool = False
-    """Whether this step's sample follows a silence, a jump or a restart of the clock."""
+    """Whether this step's sample follows a silence, a reset or a restart of the clock."""
     overdue: bool = True
     """Whether a few samples have been missed."""
     stale: bool = True
@@ -63,6 +74,9 @@ class Odometry(NamedTuple):
     """On the step that accepts a reset of the estimator: what stepped, and by how much."""
     shift: Shift | None = None
     """On that step: how the frame has moved."""
+    skipped: tuple[int, ...] = ()
+    """Indices into `CHANNELS` of this step's outliers. `motion` has their predictions instead."""
+    vertical: Vertical = Vertical()
 
 
 class Estimate(NamedTuple):

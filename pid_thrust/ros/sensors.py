@@ -32,7 +32,7 @@ class Sensors:
         self._stamp: float | None = None
         self._stamps_run = self._far_behind = self._warned = False
         self._position, self._velocity = Certainty(), Certainty()
-        self._depth = DepthFilter(max(options.timeout, 1.0))
+        self._depth = DepthFilter(max(options.timeout, 1.0), pilot.vehicle.failsafe.max_jump)
         if options.source == "imu":
             node.listen(Imu, "imu", self._on_imu)
             node.listen(FluidPressure, "pressure", self._on_pressure)

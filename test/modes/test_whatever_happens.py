@@ -133,5 +133,5 @@ def test_step_never_raises_forces_keep_their_limits_and_disarmed_means_zero(name
 def test_a_boat_that_is_told_of_an_absurd_speed_still_steps():
     machine, known = Whatever("otter"), (True, True, False)
     machine.arm()
-    machine.be_fed(State((0, 2, 0), (0, 0, 0, 1), (0, 4e10, 0), (0, 0, 0), known, known), 0, 3)
+    machine.be_fed(State((0, 2, 0), (0, 0, 0, 1), (0, 4e10, 0), (0, 0, 0), known, known), 0.4, 3)
     assert machine.pilot.mode == "failsafe"

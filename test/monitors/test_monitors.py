@@ -35,10 +35,11 @@ def test_a_bad_sample_is_skipped_and_only_a_run_of_them_is_an_alarm(bad):
     assert watch.see(State()) == [] and watch.odometry.resumed
 
 
-def test_two_leaps_are_outliers_and_the_third_is_a_jump():
+def test_a_leap_is_an_outlier_until_it_has_lasted_for_0_3_s():
     watch, away = Watch(), State(position=(5, 0, 0))
-    assert watch.see(away, 2) == [] and watch.odometry.motion.position.x == 0.0
-    assert watch.see(away) == ["jump"] and watch.odometry.motion.position.x == 5.0
+    assert watch.see(away, 29) == [] and watch.odometry.motion.position.x == 0.0
+    assert [watch.see(away) for _ in range(3)].count(["jump"]) == 1
+    assert watch.odometry.motion.position.x == 5.0
     assert watch.see(away) == []
 
 
