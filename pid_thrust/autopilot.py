@@ -24,7 +24,6 @@ from pid_thrust.modes.base import Situation
 from pid_thrust.modes.own import Mode
 from pid_thrust.modes.runner import ModeRunner
 from pid_thrust.monitors.monitors import Monitors
-from pid_thrust.orders import Orders
 from pid_thrust.records import DISARMED, Contact, Demand, Diagnosis, Estimate, Status
 from pid_thrust.setpoints import Setpoint
 from pid_thrust.signals import (
@@ -39,6 +38,7 @@ from pid_thrust.signals import (
     as_number,
     as_vector,
 )
+from pid_thrust.source import Source
 from pid_thrust.summary import summarise
 from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics
@@ -48,7 +48,7 @@ Result = TypeVar("Result")
 
 
 def _forwarded(
-    order: Callable[Concatenate[Orders, Arguments], Result],
+    order: Callable[Concatenate[Source, Arguments], Result],
 ) -> Callable[Concatenate["Autopilot", Arguments], Result]:
     @wraps(order)
     def method(self: "Autopilot", /, *args: Arguments.args, **keywords: Arguments.kwargs) -> Result:
@@ -89,7 +89,7 @@ class Autopilot:
         odometry, alarms = self._monitors.check(t, state, estimate, status, feedback)
         estimate = self._observer.update(odometry, status, demand, feedback)
         contact = self._land_detector.update(estimate, status, demand, feedback)
-        decided = self._commander.update(estimate, alarms, contact)
+        decided = self._commander.update(estimate, alarms, contact, self._guidance.aim)
         self._now = Situation(model, estimate, contact, status, demand, diagnosis, feedback)
         setpoint, status = self._run_mode(decided)
         reference = self._guidance.update(setpoint, estimate, feedback)
@@ -104,27 +104,30 @@ class Autopilot:
             self._builder.set_health(*diagnosis.health)
         return command
 
-    set_target = _forwarded(Orders.set_target)
-    set_twist = _forwarded(Orders.set_twist)
-    set_wrench = _forwarded(Orders.set_wrench)
-    set_sticks = _forwarded(Orders.set_sticks)
-    set_subject = _forwarded(Orders.set_subject)
-    set_mode = _forwarded(Orders.set_mode)
-    release = _forwarded(Orders.release)
-    hold = _forwarded(Orders.hold)
-    land = _forwarded(Orders.land)
-    follow = _forwarded(Orders.follow)
-    circle = _forwarded(Orders.circle)
-    face = _forwarded(Orders.face)
-    follow_path = _forwarded(Orders.follow_path)
-    track = _forwarded(Orders.track)
+    set_target = _forwarded(Source.set_target)
+    set_twist = _forwarded(Source.set_twist)
+    set_wrench = _forwarded(Source.set_wrench)
+    set_sticks = _forwarded(Source.set_sticks)
+    set_subject = _forwarded(Source.set_subject)
+    set_mode = _forwarded(Source.set_mode)
+    release = _forwarded(Source.release)
+    hold = _forwarded(Source.hold)
+    land = _forwarded(Source.land)
+    follow = _forwarded(Source.follow)
+    circle = _forwarded(Source.circle)
+    face = _forwarded(Source.face)
+    follow_path = _forwarded(Source.follow_path)
+    track = _forwarded(Source.track)
+    cancel = _forwarded(Source.cancel)
+    outcome = _forwarded(Source.outcome)
 
-    def source(self, name: str) -> Orders:
+    def source(self, name: str) -> Source:
         """The same orders, on behalf of one of `commands.sources`."""
         if name not in self._commander.sources.timeouts:
             names = ", ".join(self.vehicle.commands.sources)
             raise ValueError(f"source is {name!r}; name one of commands.sources: {names}")
-        return Orders(name, self._commanding, self._builder, self._monitors.tracker, self._guidance)
+        stages = self._builder, self._monitors.tracker, self._guidance
+        return Source(name, self._commander, self._commanding, *stages)
 
     def arm(self) -> Answer:
         """Start holding here, or going to a target given since the vehicle was last disarmed.

@@ -1,20 +1,14 @@
-"""What an autopilot can be told to do.
+"""What an autopilot can be told to do. A bad value raises ValueError."""
 
-A bad value raises ValueError. An order that is sound, but that the mode or a higher source rules
-out, returns a refusal. Either way the old goal stands.
-"""
-
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
 from math import inf
-from typing import Literal
+from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
 from pid_thrust.builder import ModelBuilder
-from pid_thrust.commander.commander import Commander
 from pid_thrust.config.vehicle import Vehicle
-from pid_thrust.geometry import ZERO, Triple, clamp
+from pid_thrust.geometry import ZERO, clamp
 from pid_thrust.goals import (
     GOAL,
     LAND,
@@ -24,55 +18,44 @@ from pid_thrust.goals import (
     Attitude,
     GoTo,
     Hold,
+    Land,
     Order,
     Subject,
     Twist,
 )
 from pid_thrust.guidance.behaviours import Circle, Face, FaceAhead, Follow
 from pid_thrust.guidance.curves import as_orientations, as_points
-from pid_thrust.guidance.guidance import Guidance
 from pid_thrust.guidance.path import Path
 from pid_thrust.guidance.trajectory import Trajectory
 from pid_thrust.monitors.subject import SubjectTracker
 from pid_thrust.signals import (
-    Answer,
     Array,
     Numbers,
-    Progress,
     as_number,
     as_quaternion,
     as_vector,
 )
 from pid_thrust.wrenches import Frame, Goal, as_frame
 
+Result = TypeVar("Result")
 Rows = Sequence[Numbers] | Array
-NO_SUBJECT = "no subject has been reported; say where it is first"
 
 
-class Orders:
-    """Checks the orders of one source, and hands them to the commander.
+class Orders(Generic[Result]):
+    """Checks the arguments of each order, and passes the order to `give`.
 
     One order says where to be and one which way to look; each stands until it is replaced.
     """
 
-    def __init__(
-        self,
-        source: str,
-        commanding: Callable[[], AbstractContextManager[Commander]],
-        builder: ModelBuilder,
-        tracker: SubjectTracker,
-        guidance: Guidance,
-    ) -> None:
-        self._source, self._commanding = source, commanding
-        self._builder, self._tracker, self._guidance = builder, tracker, guidance
+    def __init__(self, builder: ModelBuilder, tracker: SubjectTracker) -> None:
+        self._builder, self._tracker = builder, tracker
 
     @property
     def vehicle(self) -> Vehicle:
         return self._builder.model.vehicle
 
-    def give(self, order: Order) -> Answer:
-        with self._commanding() as commander:
-            return commander.give(self._source, order)
+    def give(self, order: Order) -> Result:
+        raise NotImplementedError
 
     def set_target(
         self,
@@ -81,11 +64,13 @@ class Orders:
         yaw: float | None = None,
         orientation: Numbers | None = None,
         velocity: Numbers | None = None,
-    ) -> Answer:
+        tolerance: float | None = None,
+    ) -> Result:
         """Go there, in the world frame, and stay. What is left out keeps its last target.
 
         `yaw` means level at that heading. `velocity` alone replaces the position target; with
-        `position`, it is the speed at which that target moves.
+        `position`, it is the speed at which that target moves. `tolerance` is how near to
+        `position`, in m, counts as arrived.
         """
         if yaw is not None and orientation is not None:
             raise ValueError("both yaw and orientation were given; give one of the two")
@@ -94,25 +79,27 @@ class Orders:
             attitude = self._builder.model.level_at(as_number("yaw", yaw))
         point = None if position is None else as_vector("position", position)
         moving = None if velocity is None else as_vector("velocity", velocity)
+        if tolerance is not None and as_number("tolerance", tolerance) <= 0.0:
+            raise ValueError(f"tolerance is {tolerance}; give a length above 0")
         self._require_inside("position", [point] if point else [])
-        place = GoTo(point, moving or ZERO) if point or moving else None
+        place = GoTo(point, moving or ZERO, tolerance) if point or moving else None
         return self.give(Order(GOAL, place, attitude and Attitude(attitude)))
 
-    def set_twist(self, linear: Numbers, angular: Numbers, frame: Frame = "body") -> Answer:
+    def set_twist(self, linear: Numbers, angular: Numbers, frame: Frame = "body") -> Result:
         """Move at this velocity and rate for `commands.timeout` seconds, then stop and hold."""
         twist = as_vector("linear", linear), as_vector("angular", angular)
         return self.give(Order(TWIST, Twist(*twist, as_frame(frame) == "body"), Hold()))
 
     def set_wrench(
         self, force: Numbers, torque: Numbers, frame: Frame = "body", name: str = ""
-    ) -> Answer:
+    ) -> Result:
         """Give this wrench, about the centre of mass and with no feedback. It expires likewise.
 
         Wrenches with different names are summed.
         """
         return self.give(Order(WRENCH, Hold(), Hold(), wrench=(name, Goal(force, torque, frame))))
 
-    def set_sticks(self, sticks: Numbers) -> Answer:
+    def set_sticks(self, sticks: Numbers) -> Result:
         """Take over by hand: forward, left, up, roll, pitch and yaw, each from -1 to 1.
 
         Keep sending them, and end with `release`, or it counts as a lost source.
@@ -125,23 +112,15 @@ class Orders:
             raise ValueError(f"sticks is {sticks}; give six numbers from -1 to 1")
         return self.give(Order(STICKS, sticks=values))
 
-    def release(self) -> None:
-        """Stop sending sticks, twists or wrenches on purpose, and leave command to any source."""
-        with self._commanding() as commander:
-            commander.release(self._source)
-
-    def set_mode(self, name: str) -> Answer:
+    def set_mode(self, name: str) -> Result:
         """Choose the mode to be under way in. It also overrules a battery or fence failsafe."""
-        with self._commanding() as commander:
-            return commander.choose(self._source, name)
+        return self.give(Order(GOAL, mode=str(name)))
 
-    def land(self) -> Answer:
+    def land(self) -> Result:
         """Stop, go straight down, and idle on the ground."""
-        if not self._builder.model.dynamics.flies:
-            return Answer(False, "it is not thrust that holds it up, so it cannot land")
-        return self.give(Order(LAND, Hold(), Hold()))
+        return self.give(Order(LAND, Land(), Hold()))
 
-    def hold(self) -> Answer:
+    def hold(self) -> Result:
         """Brake, and stay where that ends."""
         return self.give(Order(GOAL, Hold(), Hold()))
 
@@ -164,7 +143,7 @@ class Orders:
             self.vehicle.guidance.subject_timeout,
         )
 
-    def follow(self, offset: Numbers, frame: Literal["world", "subject"] = "world") -> Answer:
+    def follow(self, offset: Numbers, frame: Literal["world", "subject"] = "world") -> Result:
         """Keep at this offset from the subject. In its frame, the offset turns with its heading."""
         if frame not in ("world", "subject"):
             raise ValueError(f"frame is {frame!r}; give 'world' or 'subject'")
@@ -173,7 +152,7 @@ class Orders:
 
     def circle(
         self, radius: float, speed: float, height: float = 0.0, center: Numbers | None = None
-    ) -> Answer:
+    ) -> Result:
         """Go round `center`, or else the subject, `height` above it and facing it.
 
         A positive speed is anticlockwise. It is cut to what the vehicle can do.
@@ -190,7 +169,7 @@ class Orders:
             self._require_inside("the circle", np.add(rim, fixed.position))
         return self.give(Order(GOAL, place, Face(fixed)))
 
-    def face(self, point: Numbers | Literal["subject", "ahead"] = "subject") -> Answer:
+    def face(self, point: Numbers | Literal["subject", "ahead"] = "subject") -> Result:
         """Keep looking at a point, at the subject, or the way that the vehicle travels."""
         if not isinstance(point, str):
             return self.give(Order(GOAL, facing=Face(Subject(as_vector("point", point)))))
@@ -202,9 +181,15 @@ class Orders:
 
     def follow_path(
         self, points: Rows, orientations: Rows | None = None, speed: float | None = None
-    ) -> Answer:
+    ) -> Result:
         """Pass these points without stopping, at no more than `speed`, and stay at the last."""
-        return self.give(self.path_order(points, orientations, speed))
+        rows = as_points("points", points)
+        attitudes = None if orientations is None else as_orientations(orientations, len(rows))
+        if speed is not None and as_number("speed", speed) <= 0.0:
+            raise ValueError(f"speed is {speed}; give a speed above 0")
+        self._require_inside("the path", rows)
+        path = Path(rows, attitudes, speed, self._builder.model)
+        return self.give(Order(GOAL, path, None if attitudes is None else path))
 
     def track(
         self,
@@ -212,40 +197,14 @@ class Orders:
         points: Rows,
         velocities: Rows | None = None,
         orientations: Rows | None = None,
-    ) -> Answer:
+    ) -> Result:
         """Be at each point at its time, in seconds from now, and stay at the last."""
-        return self.give(self.trajectory_order(times, points, velocities, orientations))
-
-    def path_order(self, points: Rows, orientations: Rows | None, speed: float | None) -> Order:
-        """The slow half of `follow_path`, which any thread may run. `give` is the other."""
-        rows = as_points("points", points)
-        attitudes = None if orientations is None else as_orientations(orientations, len(rows))
-        if speed is not None and as_number("speed", speed) <= 0.0:
-            raise ValueError(f"speed is {speed}; give a speed above 0")
-        self._require_inside("the path", rows)
-        path = Path(rows, attitudes, speed, self._builder.model)
-        return Order(GOAL, path, None if attitudes is None else path)
-
-    def trajectory_order(
-        self, times: Numbers, points: Rows, velocities: Rows | None, orientations: Rows | None
-    ) -> Order:
-        """Likewise, of `track`."""
         rows = as_points("points", points)
         slopes = None if velocities is None else as_points("velocities", velocities, len(rows))
         attitudes = None if orientations is None else as_orientations(orientations, len(rows))
         self._require_inside("the trajectory", rows)
-        trajectory = Trajectory(times, rows, slopes, attitudes)
-        return Order(GOAL, trajectory, None if attitudes is None else trajectory)
-
-    @property
-    def progress(self) -> Progress:
-        return self._guidance.progress
-
-    @property
-    def goal(self) -> tuple[Triple | None, Array | None]:
-        """Where the vehicle should be now, and the points of any path or trajectory."""
-        goal = self._guidance.goal
-        return goal.position and goal.position[:], getattr(goal.place, "points", None)
+        trajectory = Trajectory(times, rows, slopes, attitudes, self.vehicle.guidance.corner_cut)
+        return self.give(Order(GOAL, trajectory, None if attitudes is None else trajectory))
 
     @property
     def has_subject(self) -> bool:
@@ -253,7 +212,7 @@ class Orders:
 
     def _require_subject(self) -> None:
         if not self.has_subject:
-            raise ValueError(NO_SUBJECT)
+            raise ValueError("no subject has been reported; say where it is first")
 
     def _require_inside(self, name: str, points: Rows) -> None:
         fence, rows = self.vehicle.fence, np.array(points, float).reshape(-1, 3)
@@ -266,3 +225,10 @@ class Orders:
                 (x, y, z), out = rows[wrong[0]], outside[wrong[0]]
                 place = f"({x:g}, {y:g}, {z:g}), {out:.3g} m outside the fence"
                 raise ValueError(f"{name} reaches {place}; keep inside, or move the fence")
+
+
+class Drafts(Orders[Order]):
+    """Returns each order instead of giving it. That changes nothing, so any thread may do it."""
+
+    def give(self, order: Order) -> Order:
+        return order

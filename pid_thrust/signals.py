@@ -1,7 +1,7 @@
 """The public records, and the checks on numbers that come from outside."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import hypot
 from typing import Any, NamedTuple
 
@@ -120,19 +120,33 @@ class Command:
 @dataclass(frozen=True)
 class Progress:
     behaviour: str
-    """hold, go to, follow, circle, path, trajectory or velocity."""
+    """hold, go to, follow, circle, path, trajectory, velocity, land or surface."""
     done: float
     """Fraction of the move completed, 0 to 1."""
     distance: float
     """In m, from the vehicle to where it should be now."""
     arrived: bool
-    """Within `guidance.arrival_radius`, turned as asked, and at the end of any path."""
+    """Whether the latest order stands, and odometry shows it carried out within its tolerance."""
 
 
 @dataclass(frozen=True)
 class Answer:
     accepted: bool
     reason: str
+    id: int | None = field(default=None, compare=False)
+    """Of an order that was accepted, for `outcome` and `cancel`."""
+
+
+ACTIVE, ARRIVED, REPLACED = "active", "arrived", "replaced"
+CANCELLED, ABORTED = "cancelled", "aborted"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str
+    """`active`, and then for good one of `arrived`, `replaced`, `cancelled` and `aborted`."""
+    reason: str = ""
+    """Why the order ended short, or what an active one is waiting for."""
 
 
 def as_vector(name: str, value: Any) -> Vector:

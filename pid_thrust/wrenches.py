@@ -58,6 +58,9 @@ class Goals:
     def put(self, name: str, goal: Goal, expiry: float) -> None:
         self._standing[name] = (goal, expiry)
 
+    def remove(self, name: str) -> None:
+        self._standing.pop(name, None)
+
     def clear(self) -> None:
         self._standing.clear()
 

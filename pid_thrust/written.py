@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Literal
 
+from pid_thrust import goals
 from pid_thrust.config.declaration import declare, section
 from pid_thrust.config.document import parse_document
 from pid_thrust.config.hardware import POSITIVE
-from pid_thrust.config.kinds import Either, Flag, Points, Real, Reals, Text
+from pid_thrust.config.kinds import Count, Either, Flag, Points, Real, Reals, Text
 from pid_thrust.config.sheet import read_record
 from pid_thrust.errors import ConfigError
 from pid_thrust.geometry import Quaternion, Triple
-from pid_thrust.orders import NO_SUBJECT, Orders
+from pid_thrust.orders import Drafts
 from pid_thrust.signals import Answer, as_quaternion
+from pid_thrust.source import Source
 
 _LONGEST = 20_000
 """In characters. Reading more would hold up the control loop."""
@@ -24,6 +26,7 @@ class TargetOrder:
     yaw: float | None = declare(Real(), "Be level, at this heading.", None)
     orientation: Quaternion | None = declare(Reals((4,)), "Or at this attitude: x y z w.", None)
     velocity: Triple | None = declare(Reals(), "The target moves at this velocity.", None)
+    tolerance: float | None = declare(POSITIVE, "It has arrived within this many m.", None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +64,7 @@ class Order:
     )
     hold: bool = declare(Flag(), "Brake, and stay where that ends.", False)
     land: bool = declare(Flag(), "Stop, and go straight down.", False)
+    cancel: int | None = declare(Count(1), "End the active order with this id, and hold.", None)
     mode: str | None = declare(
         Text(("autonomous", "assisted", "manual", "autotune", "thruster_test")),
         "Choose a mode.",
@@ -94,34 +98,41 @@ class Order:
         """Raises ValueError if its parts do not go together."""
         if len(self.places) > 1:
             raise ValueError(f"{' and '.join(self.places)} each say where to be; give one")
+        if self.cancel and (self.places or self.target or self.face or self.mode):
+            raise ValueError("cancel comes with another order; send it by itself")
         if self.target and self.target.orientation:
             as_quaternion("target.orientation", self.target.orientation)
             if self.target.yaw is not None:
                 raise ValueError("target has both yaw and orientation; give one of the two")
 
-    def give(self, pilot: Orders) -> None:
-        """Raises ValueError if it is refused, and then the old goal stands."""
+    def give(self, source: Source) -> Answer | None:
+        """All of it as one order; None if it holds none. Raises ValueError for a bad value."""
         self.check()
-        if self.needs_subject and not pilot.has_subject:
-            raise ValueError(NO_SUBJECT)
-        for answer in self._steps(pilot):
-            if not answer.accepted:
-                raise ValueError(answer.reason)
+        if self.cancel:
+            return source.cancel(self.cancel)
+        if self.land and (self.face or self.target):
+            raise ValueError("a landing keeps its heading; turn first, and land in the next order")
+        if not (parts := [*self._parts(source.drafts)]):
+            return None
+        place = facing = None
+        for part in parts:
+            place, facing = part.place or place, part.facing or facing
+        return source.give(goals.Order(parts[-1].kind, place, facing, mode=self.mode))
 
-    def _steps(self, pilot: Orders) -> Iterator[Answer]:
+    def _parts(self, drafts: Drafts) -> Iterator[goals.Order]:
         if self.mode:
-            yield pilot.set_mode(self.mode)
+            yield drafts.set_mode(self.mode)
         if self.hold:
-            yield pilot.hold()
+            yield drafts.hold()
         elif self.land:
-            yield pilot.land()
+            yield drafts.land()
         elif self.path:
-            yield pilot.follow_path(self.path.points, speed=self.path.speed)
+            yield drafts.follow_path(self.path.points, speed=self.path.speed)
         elif self.follow:
-            yield pilot.follow(**asdict(self.follow))
+            yield drafts.follow(**asdict(self.follow))
         elif self.circle:
-            yield pilot.circle(**asdict(self.circle))
+            yield drafts.circle(**asdict(self.circle))
         if self.target:
-            yield pilot.set_target(**asdict(self.target))
+            yield drafts.set_target(**asdict(self.target))
         if self.face:
-            yield pilot.face(self.face)
+            yield drafts.face(self.face)

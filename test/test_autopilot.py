@@ -233,7 +233,11 @@ def test_depth_is_held_with_nothing_known_but_depth_and_attitude():
         return State(position, state.orientation, [nan] * 3, state.angular_velocity, **known)
 
     loop.plant.odometry = depth_only
-    loop.pilot.set_target(position=[7, 7, -2])
+    order = loop.pilot.set_target(position=[7, 7, -2]).id
     assert loop.run(20)[-1] == approx([0, 0, -2], abs=0.01)
+    assert loop.pilot.outcome(order).reason == "its position had never been known in x and y"
+    order = loop.pilot.set_target(position=[0, 0, -2]).id
+    loop.run(0.1)
+    assert loop.pilot.outcome(order).status == "arrived"
     loop.plant.odometry = truth
     assert loop.run(5)[-1] == approx([0, 0, -2], abs=0.01)

@@ -1,11 +1,15 @@
 """The commander: turns orders, alarms and ground contact into events, and events into the mode."""
 
+from math import inf
+
+from pid_thrust.commander import refusals
+from pid_thrust.commander.arrival import Arrival, measure
 from pid_thrust.commander.failsafes import FAILSAFES, Latch, Recovery, reaction_to
 from pid_thrust.commander.preflight import check_place, check_vehicle
 from pid_thrust.commander.sources import Sources
 from pid_thrust.commander.standing import StandingOrders
 from pid_thrust.commander.transitions import MODES, ROWS, ModeRules
-from pid_thrust.goals import LAND, STICKS, WRENCH, Order
+from pid_thrust.goals import GOAL_PARTS, STICKS, STREAMS, WRENCH, Order
 from pid_thrust.model.model import Model
 from pid_thrust.records import (
     ASSISTED,
@@ -15,12 +19,14 @@ from pid_thrust.records import (
     DISARMED,
     FAILSAFE,
     FENCE,
+    JUMP,
     LANDED,
     LANDING,
     MANUAL,
     SOURCE,
     STOP,
     THRUSTER_TEST,
+    Aim,
     Alarm,
     Alarms,
     Contact,
@@ -28,11 +34,9 @@ from pid_thrust.records import (
     Event,
     Status,
 )
-from pid_thrust.signals import Answer
+from pid_thrust.signals import ABORTED, ACTIVE, CANCELLED, REPLACED, Answer, Outcome, Progress
 
 EMERGENCY_STOP, KILL_SWITCH = "emergency stop", "kill switch"
-_RATES_ONLY = "output.level is rates, so it cannot set torques or single thrusters"
-_ACCEPTED = Answer(True, "")
 
 
 class Commander:
@@ -46,7 +50,8 @@ class Commander:
         self._mode, self._chosen, self._reason = DISARMED, AUTONOMOUS, "it was never armed"
         self._alarm: Alarm | None = None
         self._transitions, self._bumpless, self._grounded = 0, False, False
-        self._stepped = self._arm_requested = False
+        self._stepped = self._arm_requested = self._released = False
+        self._aim, self._thrusted_at = Aim(), inf
 
     def configure(self, model: Model) -> None:
         self._model = model
@@ -72,23 +77,29 @@ class Commander:
             stream=orders.stream,
             sticks=orders.sticks,
             wrenches=orders.wrenches.at(self._estimate.now) if orders.stream == WRENCH else (),
+            released=self._released,
         )
 
-    def update(self, estimate: Estimate, alarms: Alarms, contact: Contact) -> Status:
-        self._estimate, self._stepped = estimate, True
+    def update(self, estimate: Estimate, alarms: Alarms, contact: Contact, aim: Aim) -> Status:
+        self._estimate, self._aim, self._stepped = estimate, aim, True
         self.observe(alarms, contact)
         if self._arm_requested:
             self._arm_requested = False
             self.arm()
+        self._guard_restart()
+        self._orders.ledger.expire(estimate.now)
         if estimate.now > self._orders.expiry:
             self._lose_source()
         if contact.crashed:
             self.disarm("it lies on its side")
-        elif contact.touch_down and self._alarm and self._alarm.reaction == "descend":
-            self.disarm(f"it landed, since {self._alarm.reason}")
         elif contact.touch_down:
-            self._fire(Event.TOUCH_DOWN)
+            self._touch_down()
         self._settle()
+        if estimate.odometry.reset:
+            self._orders.stay_put()
+        if self._orders.unsettled:
+            self._orders.conclude(self._arrival)
+        self._thrusted_at = min(self._thrusted_at, estimate.now) if self._cut else estimate.now
         return self.status
 
     def observe(self, alarms: Alarms, contact: Contact) -> None:
@@ -113,45 +124,59 @@ class Commander:
         return self.status
 
     def give(self, source: str, order: Order) -> Answer:
-        if reason := self._outranked(source) or self._refusal(order.kind):
+        """Raises ValueError if the order names a mode that cannot be chosen."""
+        if reason := self._refusal(source, order):
             return Answer(False, reason)
-        self._latch.recover(Recovery.ORDER)
-        self._orders.begin(order.kind, self.sources.hear(source, self._estimate.now))
+        orders, expiry = self._orders, self.sources.hear(source, order, self._estimate.now)
+        orders.make_way(order)
+        if order.mode:
+            self._choose(order.mode)
+        if order.parts:
+            self._latch.recover(Recovery.ORDER)
+        if order.kind in STREAMS:
+            orders.stream_until(order.kind, expiry)
+            self._released &= order.kind != STICKS
+        self._settle()  # A change of mode may drop the old order, and must not drop the new.
+        id = orders.take(order)
         self._settle()
-        if order.kind == LAND and not self._grounded:
-            self._fire(Event.LAND)
-        elif order.kind != STICKS or any(order.sticks):  # Centred sticks call no landing off.
-            self._fire(Event.ORDER)
-        self._orders.take(order)
-        return _ACCEPTED
+        return Answer(True, "", id)
+
+    def cancel(self, id: int) -> Answer:
+        if (status := self.outcome(id).status) != ACTIVE:
+            return Answer(False, f"order {id} has ended already, as {status}")
+        self._orders.cancel(id)
+        self._settle()
+        return Answer(True, "")
+
+    def outcome(self, id: int) -> Outcome:
+        return self._orders.ledger.outcome(id, self._waiting)
+
+    def progress(self, aim: Aim) -> Progress:
+        self._aim, place = aim, self._orders.order.place
+        arrival = Arrival() if self._orders.dropped else self._arrival
+        arrived = arrival.reached == GOAL_PARTS
+        name = "velocity" if self._mode == ASSISTED else place.name
+        return Progress(
+            name, 1.0 if arrived else min(arrival.done, 0.99), arrival.distance, arrived
+        )
 
     def release(self, source: str) -> None:
+        """Ends in a hold, also where sticks at rest would leave the vehicle to drift."""
+        if self.sources.last != source and self._orders.stream:
+            return
+        if self._orders.stream == STICKS and self._chosen == AUTOTUNE:
+            self._chosen = AUTONOMOUS
+        self._orders.end_stream(Outcome(CANCELLED, "its source let go"))
+        self._released = self._mode != DISARMED
         if self.sources.last == source:
-            self._orders.end_stream()
             self.sources.step_down()
-            self._settle()
+            if not self._orders.landing:
+                self.sources.forgive()
+        self._settle()
 
     def drop_order(self) -> None:
-        self._orders.drop(brake=False)
-
-    def choose(self, source: str, name: str) -> Answer:
-        """Raises ValueError if there is no such mode to choose."""
-        names = [name for name, rules in self._modes.items() if rules.under_way]
-        if name not in (*names, THRUSTER_TEST):
-            raise ValueError(f"mode is {name!r}; give one of {', '.join(names)} or thruster_test")
-        if reason := self._outranked(source) or self._stopped or self._unready_for(name):
-            return Answer(False, reason)
-        if name == THRUSTER_TEST:
-            self._fire(Event.TEST)
-            return _ACCEPTED
-        self._chosen = name
-        if self._orders.stream not in ("", *self._modes[self._due].obeys):
-            self._orders.end_stream()
-        self._latch.recover(Recovery.OVERRULE)
-        self._latch.recover(Recovery.CHOICE)
-        self._fire(Event.ORDER)
+        self._orders.drop(Outcome(ABORTED, "odometry is in a new frame"), brake=False)
         self._settle()
-        return _ACCEPTED
 
     def arm(self) -> Answer:
         model, contact = self._model, self._contact
@@ -162,11 +187,14 @@ class Commander:
             if not (reason or self._stepped):
                 self._arm_requested = True
                 return Answer(True, "it arms at the first step, if that brings a sound state")
-            if reason := reason or check_place(model, self._estimate, contact, self._alarms):
+            if reason := reason or check_place(
+                model, self._estimate, contact, self._alarms, self._by_hand
+            ):
                 self._reason = reason
                 return Answer(False, reason)
             on_ground = model.dynamics.flies and contact.still and not contact.airborne
             self._fire(Event.ARM_ON_GROUND if on_ground else Event.ARM)
+            self._thrusted_at = inf
         return Answer(True, "armed")
 
     def disarm(self, reason: str) -> None:
@@ -182,6 +210,36 @@ class Commander:
             self._latch.trip(STOP, self._stopped, self._model)
         self._settle()
 
+    def _choose(self, name: str) -> None:
+        if name == THRUSTER_TEST:
+            self._fire(Event.TEST, "the thruster test was chosen")
+            return
+        self._chosen, self._released = name, False
+        if self._orders.stream not in ("", *self._modes[self._due].obeys):
+            self._orders.end_stream(Outcome(REPLACED, f"the mode {name} was chosen"))
+        self._latch.recover(Recovery.OVERRULE)
+        self._latch.recover(Recovery.CHOICE)
+
+    def _touch_down(self) -> None:
+        if self._orders.landing:
+            self._orders.arrive(GOAL_PARTS)
+        if self._alarm and self._alarm.reaction == "descend":
+            self.disarm(f"it landed, since {self._alarm.reason}")
+        else:
+            self._fire(Event.TOUCH_DOWN, "it touched down")
+
+    def _guard_restart(self) -> None:
+        """Someone may take hold of a vehicle whose thrusters have stopped."""
+        vehicle, quiet = self._model.vehicle, self._estimate.now - self._thrusted_at
+        aloft = self._model.dynamics.flies and not (self._grounded or self._cut)
+        if (
+            self._mode != DISARMED
+            and quiet > max(vehicle.failsafe.rearm_time, vehicle.odometry.timeout)
+            and not aloft
+        ):
+            why = self._alarm.reason if self._alarm else "it was not stepped"
+            self.disarm(f"it gave no thrust for {quiet:.0f} s, since {why}; arm it again")
+
     def _settle(self) -> None:
         """Bring the mode in line with the alarms and the orders."""
         if self._latch.standing:
@@ -189,16 +247,27 @@ class Commander:
         alarm = self._latch.gravest if self._latch.standing else None
         if alarm and self._grounded and BATTERY in self._latch.standing:
             self.disarm(self._latch.standing[BATTERY].reason)
-        elif alarm and alarm is not self._alarm:
-            stops = self._grounded or self._mode == THRUSTER_TEST
-            self._fire(Event.ALARM, f"{alarm.reason} ({'zero' if stops else alarm.reaction})")
-            if not FAILSAFES[alarm.cause].keeps_order:
-                self._orders.drop()
-        elif self._mode == FAILSAFE and not alarm:
-            self._fire(Event.RECOVERY_ON_GROUND if self._grounded else Event.RECOVERY)
-            self._bumpless = not self._estimate.odometry.resumed
+        elif alarm:
+            if alarm is not self._alarm:
+                self._react(alarm)
+        elif self._orders.landing and not self._grounded:
+            self._fire(Event.LAND, "it was told to land")
+        elif self._mode == FAILSAFE and self._grounded:
+            self._fire(Event.RECOVERY_ON_GROUND, "the alarm is over")
+        elif self._mode == FAILSAFE:
+            self._fire(Event.RECOVERY)
         elif self._mode != self._due:
-            self._fire(Event.CHOICE)
+            self._fire(Event.ORDER if self._mode == LANDING else Event.CHOICE)
+
+    def _react(self, alarm: Alarm) -> None:
+        if not FAILSAFES[alarm.cause].keeps_order:
+            self._orders.abort(alarm.reason)
+        if alarm.cause == JUMP:
+            self.sources.overrule_goals("was given before the position jumped")
+        elif alarm.cause == FENCE:
+            self.sources.overrule_pushes("drove it at the fence")
+        stops = self._grounded or self._mode == THRUSTER_TEST
+        self._fire(Event.ALARM, f"{alarm.reason} ({'zero' if stops else alarm.reaction})")
 
     def _recover(self) -> None:
         latch = self._latch
@@ -207,73 +276,88 @@ class Commander:
         latch.recover(Recovery.GONE, *self._alarms.raised, *[STOP] * bool(self._stops))
         if self._grounded:
             latch.recover(Recovery.GROUND)
-        if self._mode == LANDING:
+        if self._orders.landing:
             latch.recover(Recovery.LANDING)
-        by_hand = not (self._modes[self._due].needs_odometry or self._model.dynamics.flies)
-        if by_hand or self._mode == THRUSTER_TEST:
+        if self._by_hand or self._mode == THRUSTER_TEST:
             latch.recover(Recovery.BY_HAND)
 
     def _fire(self, event: Event, reason: str = "") -> None:
-        start = self._mode
+        start, orders = self._mode, self._orders
         row = ROWS.get((start if start in MODES else AUTONOMOUS, event))
         if row is None:
             return
         if start == self._chosen == AUTOTUNE:  # Whatever ends a run, it does not start again.
             self._chosen = AUTONOMOUS
         self._mode = end = self._due if AUTONOMOUS in row.ends else row.ends[0]
-        self._reason, self._bumpless = reason, row.bumpless
+        resumes = start == FAILSAFE != end and self._estimate.odometry.resumed
+        self._reason, self._bumpless = reason, row.bumpless and not resumes
         self._transitions += 1
         self._alarm = self._latch.gravest if end == FAILSAFE else None
         self._grounded = end == LANDED or (self._grounded and event in (Event.CLIMB, Event.ALARM))
         if end == DISARMED:
-            self._orders.end_stream()
-            self._latch = Latch()
+            orders.end_stream(Outcome(ABORTED, reason))
+            self._latch, self._released = Latch(), False
             self._chosen = self._chosen if self._chosen in (ASSISTED, MANUAL) else AUTONOMOUS
-        if row.drops_order or self._modes[start].takes_over or self._modes[end].takes_over:
-            self._orders.drop(brake=end not in (DISARMED, LANDED))
+        elif orders.landing and not self._modes[end].takes_over:
+            return
+        if row.drops_order:
+            orders.drop(Outcome(ABORTED, reason or event.value), brake=False)
+        elif self._modes[start].takes_over or self._modes[end].takes_over:
+            orders.drop(Outcome(REPLACED, f"the mode {end} took over"))
 
     @property
     def _due(self) -> str:
+        if self._released and self._chosen == MANUAL:
+            return ASSISTED
         taken_over = self._orders.stream == STICKS and self._chosen == AUTONOMOUS
         return self._model.vehicle.piloting.mode if taken_over else self._chosen
+
+    @property
+    def _by_hand(self) -> bool:
+        return not (self._modes[self._due].needs_odometry or self._model.dynamics.flies)
+
+    @property
+    def _cut(self) -> bool:
+        """Whether a failsafe is keeping the thrusters still."""
+        return self._alarm is not None and (self._grounded or self._alarm.reaction == "zero")
 
     @property
     def _stopped(self) -> str:
         return f"the {min(self._stops)} is engaged" if self._stops else ""
 
+    @property
+    def _arrival(self) -> Arrival:
+        if self._orders.landing:
+            return Arrival(GOAL_PARTS if self._mode == LANDED else frozenset())
+        if self._aim.order is not self._orders.order or self._mode == FAILSAFE:
+            return Arrival()
+        return measure(self._aim, self._estimate, self._model)
+
+    @property
+    def _waiting(self) -> str:
+        if self._mode in (DISARMED, FAILSAFE, LANDED):
+            return f"it waits in the mode {self._mode}: {self._reason}".removesuffix(": ")
+        unknown = " and ".join("xyz"[axis] for axis in self._arrival.unknown)
+        return unknown and f"it waits until its position is known in {unknown}"
+
     def _lose_source(self) -> None:
         kind, name = self._orders.stream, self.sources.last or "the source"
-        self._orders.end_stream()
+        reason = f"{name} has stopped sending its {kind}"
+        self._orders.end_stream(Outcome(ABORTED, reason))
         # A twist or a wrench that runs out ends in a hold as it is, and needs no alarm for that.
         if kind == STICKS or reaction_to(SOURCE, self._model) != "hold":
-            self._latch.trip(SOURCE, f"{name} has stopped sending its {kind}", self._model)
+            self._latch.trip(SOURCE, reason, self._model)
 
-    def _outranked(self, source: str) -> str:
-        outranked = self.sources.outranked(source, self._estimate.now)
-        return f"{self.sources.last} is in command" if outranked else ""
-
-    def _refusal(self, kind: str) -> str:
-        if kind == WRENCH and self._model.vehicle.output.level == "rates":
-            return _RATES_ONLY
-        for cause, failsafe in FAILSAFES.items():
-            alarm = self._latch.standing.get(cause)
-            lasts = cause in self._alarms.raised or Recovery.ORDER not in failsafe.recoveries
-            if alarm and failsafe.blocks_orders and lasts:
-                return f"it is in failsafe: {alarm.reason}"
-        present = self._chosen if self._modes[self._mode].under_way else self._mode
-        for name in (self._chosen, present):
-            if kind not in self._modes[name].obeys:
-                return f"the mode {name} takes no {kind}"
-        return ""
-
-    def _unready_for(self, name: str) -> str:
-        motion = self._estimate.motion
-        if name in (THRUSTER_TEST, AUTOTUNE) and self._model.vehicle.output.level == "rates":
-            return _RATES_ONLY
-        if name == THRUSTER_TEST and self._mode != DISARMED:
-            return "it is armed; disarm it first"
-        if name == AUTOTUNE and not self._modes[self._mode].under_way:
-            return f"it is in the mode {self._mode}; get it under way first"
-        if name == AUTOTUNE and (motion.unknown_position or motion.unknown_velocity):
-            return "autotune needs its whole position and velocity"
-        return ""
+    def _refusal(self, source: str, order: Order) -> str:
+        names = [name for name, rules in self._modes.items() if rules.under_way]
+        if order.mode not in (None, *names, THRUSTER_TEST):
+            choices = f"{', '.join(names)} or {THRUSTER_TEST}"
+            raise ValueError(f"mode is {order.mode!r}; give one of {choices}")
+        modes = self._modes, self._mode, self._chosen
+        return (
+            self.sources.objection(source, order, self._estimate.now)
+            or (self._stopped if order.mode else "")
+            or refusals.by_vehicle(order, self._model)
+            or refusals.by_alarms(order, self._latch, self._alarms)
+            or refusals.by_mode(order, *modes, self._estimate.motion)
+        )

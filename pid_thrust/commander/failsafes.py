@@ -56,7 +56,8 @@ FAILSAFES = {
         blocks_orders=True,
     ),
     JUMP: Failsafe(
-        "a reset of the position by more than `failsafe.max_jump`", (*_ROUTINE, Recovery.BY_HAND)
+        "a reset of the position by more than `failsafe.max_jump`",
+        (*_ROUTINE, Recovery.LANDING, Recovery.BY_HAND),
     ),
     SOURCE: Failsafe("sticks that stop coming", (*_ROUTINE, Recovery.LANDING)),
 }

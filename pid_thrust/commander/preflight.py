@@ -17,11 +17,14 @@ def check_vehicle(model: Model, sticks: Wrench, stopped: str, alarms: Alarms) ->
     return stopped or (alarms.low_battery if reaction_to(BATTERY, model) != "off" else "")
 
 
-def check_place(model: Model, estimate: Estimate, contact: Contact, alarms: Alarms) -> str:
+def check_place(
+    model: Model, estimate: Estimate, contact: Contact, alarms: Alarms, by_hand: bool
+) -> str:
+    """`by_hand` is whether the vehicle will be driven in a mode that can do without odometry."""
     if estimate.odometry.blind:
-        return estimate.odometry.blind
+        return "" if by_hand else estimate.odometry.blind
     on_ground = model.dynamics.flies and contact.still
     if on_ground and contact.overturned:
         return "it lies on its side"
     outside = alarms.outside_radius if on_ground else FENCE in alarms.raised
-    return alarms.raised[FENCE] if outside and reaction_to(FENCE, model) != "off" else ""
+    return "it is outside the fence" if outside and reaction_to(FENCE, model) != "off" else ""

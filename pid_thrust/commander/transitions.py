@@ -63,7 +63,7 @@ TRANSITIONS = (
     Transition((DISARMED,), Event.TEST, (THRUSTER_TEST,), bumpless=False),
     Transition(_UNDER_WAY, Event.CHOICE, _UNDER_WAY),
     Transition((AUTOTUNE,), Event.DONE, PILOTED),
-    Transition((*PILOTED, TAKE_OFF), Event.LAND, (LANDING,), drops_order=True),
+    Transition((*PILOTED, TAKE_OFF, FAILSAFE), Event.LAND, (LANDING,)),
     Transition((LANDING,), Event.ORDER, PILOTED),
     Transition(_ALOFT, Event.TOUCH_DOWN, (LANDED,), bumpless=False, drops_order=True),
     Transition((LANDED,), Event.CLIMB, (TAKE_OFF,), bumpless=False),

@@ -1,7 +1,7 @@
 """The sections of a vehicle file on piloting, failsafes and faults. None is required."""
 
 from dataclasses import dataclass
-from math import hypot, inf
+from math import hypot, inf, sqrt
 from typing import Any
 
 from pid_thrust.config.declaration import Live, declare, section
@@ -78,6 +78,9 @@ class FailsafeOptions(Live):
     blind_time: float = declare(
         NOT_NEGATIVE, "Without odometry, a reaction ends in disarming after this many s.", 10.0
     )
+    rearm_time: float = declare(
+        POSITIVE, "After this many s without thrust it disarms, and must be armed again.", 5.0
+    )
     surface_height: float = declare(Real(), "Where `surface` rises to, in m.", 0.0)
     low_voltage: float | None = declare(POSITIVE, "The battery is low under this many V.", None)
     low_charge: float = declare(Real(0.0, 1.0), "Or under this share of its charge.", 0.1)
@@ -106,6 +109,17 @@ class Fence(Live):
         if out > most:
             x, y = x0 + (x - x0) * most / out, y0 + (y - y0) * most / out
         return (x, y, clamp(z, low + rim, high - rim))
+
+    def room(self, point: Triple, way: Triple, margin: float) -> float:
+        """How far it is along a unit vector, level or vertical, to `margin` short of leaving."""
+        if way[2]:
+            return max((self.nearest((0.0, 0.0, way[2] * inf), margin)[2] - point[2]) * way[2], 0.0)
+        if self.radius is None:
+            return inf
+        x, y = point[0] - self.center[0], point[1] - self.center[1]
+        outward, out = x * way[0] + y * way[1], hypot(x, y)
+        spare = max(self.radius - margin, out) ** 2 - out**2
+        return sqrt(outward**2 + spare) - outward
 
 
 @dataclass(frozen=True, kw_only=True)

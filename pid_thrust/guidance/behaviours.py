@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pid_thrust.geometry import FORWARD, LEFT, UP, ZERO, Rotation, Vector, about, clamp, yaw_of
 from pid_thrust.goals import Facing, Place, Subject
 from pid_thrust.model.model import Model
+from pid_thrust.signals import Array
 
 _TOO_NEAR = 0.05
 """In m, or in m/s: a shorter vector has no direction worth facing."""
@@ -44,11 +45,30 @@ class MovingFacing(Facing):
         raise NotImplementedError
 
 
+class Route(MovingPlace, MovingFacing):
+    """Given points, and perhaps attitudes, that are passed in turn."""
+
+    points: Array
+
+    @property
+    def fixed(self) -> bool:
+        return True
+
+    @property
+    def gist(self) -> tuple[float, ...]:
+        """A planner that plans again from where the vehicle has got to has the same goal."""
+        return tuple(self.points[-1].tolist())
+
+
 @dataclass(frozen=True, eq=False)
 class Follow(MovingPlace):
     name, timed = "follow", True
     offset: Vector
     turns_with_subject: bool
+
+    @property
+    def gist(self) -> tuple[float, ...]:
+        return (*self.offset, self.turns_with_subject)
 
     def top(self, subject: Subject) -> float:
         return subject.position.z + self.offset.z
@@ -71,6 +91,15 @@ class Circle(MovingPlace):
     radius: float
     speed: float
     height: float
+
+    @property
+    def gist(self) -> tuple[float, ...]:
+        return (
+            self.radius,
+            self.speed,
+            self.height,
+            *(self.center.position if self.center else ()),
+        )
 
     def top(self, subject: Subject) -> float:
         return (self.center or subject).position.z + self.height
@@ -100,6 +129,10 @@ class Face(MovingFacing):
 
     point: Subject | None
     """None is the subject."""
+
+    @property
+    def gist(self) -> tuple[float, ...]:
+        return self.point.position if self.point else ()
 
     def face(self, scene: Scene) -> tuple[Rotation, Vector] | None:
         point, model = self.point or scene.subject, scene.model

@@ -1,7 +1,5 @@
 """The guidance stage: moves a reference toward the setpoint, within what the vehicle can do."""
 
-from math import dist
-
 from pid_thrust.geometry import BASIS, UP, ZERO, Vector
 from pid_thrust.goals import Hold, StandingOrder, Twist
 from pid_thrust.guidance.active_goal import ActiveGoal
@@ -11,7 +9,7 @@ from pid_thrust.guidance.look_ahead import LookAhead
 from pid_thrust.guidance.pointing import Pointing
 from pid_thrust.guidance.tracks import AttitudeTrack, PositionTrack, Target
 from pid_thrust.model.model import Model, Trim
-from pid_thrust.records import Estimate, Feedback, Reference
+from pid_thrust.records import Aim, Estimate, Feedback, Reference
 from pid_thrust.setpoints import (
     ALL_HELD,
     CLOSED_LEVELS,
@@ -22,13 +20,13 @@ from pid_thrust.setpoints import (
     Setpoint,
     SpoolUp,
 )
-from pid_thrust.signals import Motion, Progress
+from pid_thrust.signals import Motion
 
 _TURN_SHARE, _TURN_COST = 0.5, 0.7
 """Turning draws on the thrusters that travel. It plans on the first fraction of the effort, and
 travel gives up the second of what turning uses."""
-_TURNING, _ALIGNED = 0.2, 0.05
-"""In rad: a turn that changes how well the vehicle can brake, and one that counts as finished."""
+_TURNING = 0.2
+"""In rad: a turn that changes how well the vehicle can brake."""
 _MANOEUVRING = 0.05
 """Of the envelope."""
 
@@ -41,7 +39,8 @@ class Guidance:
         self._detour: tuple[Detour, Vector] | None = None
         self._levels: tuple[str, ...] = ALL_HELD
         self._unknown: tuple[int, ...] = ()
-        self._paused, self._by_hand = True, False
+        self._never_measured = {0, 1, 2}
+        self._paused, self._following = True, False
         self.configure(model)
 
     def configure(self, model: Model) -> None:
@@ -58,13 +57,11 @@ class Guidance:
         self._paused = True
 
     def assign(self, order: StandingOrder) -> None:
-        """Take a new standing order, so that `progress` tells of it at once."""
+        """Take a new standing order, so that `aim` tells of it at once."""
         before = self.goal.place
         self.goal.assign(order, self._model, self._motion)
-        if self.goal.place is not before:
-            self._by_hand = False
-            if isinstance(order.place, Hold) and self._steers_vehicle:
-                self.pause()
+        if self.goal.place is not before and isinstance(order.place, Hold) and self._steers_vehicle:
+            self.pause()
 
     def update(
         self, setpoint: Setpoint, estimate: Estimate, feedback: Feedback
@@ -74,7 +71,11 @@ class Guidance:
         self._paused |= estimate.odometry.stale
         if not estimate.fresh or (isinstance(value, OpenLoop) and value.from_loops):
             return None
-        self._by_hand = isinstance(value, ByAxis)
+        self._following = isinstance(value, StandingOrder)
+        self._never_measured.intersection_update(motion.unknown_position)
+        if estimate.odometry.reset:
+            self.goal.unanchor()
+            self._detour = None
         levels = value.levels if isinstance(value, ByAxis) else ALL_HELD
         self._paused |= estimate.odometry.resumed or levels != self._levels
         self._levels = levels
@@ -96,20 +97,36 @@ class Guidance:
         return value.reference if isinstance(value, Excitation) else None
 
     @property
-    def progress(self) -> Progress:
-        goal, motion, radius = self.goal, self._motion, self._model.arrival_radius
-        if motion is None or goal.position is None or self._paused or not goal.aimed:
-            return Progress(Twist.name if self._by_hand else goal.place.name, 0.0, 0.0, False)
-        distance = dist(goal.position, motion.position)
-        settled = distance < radius and dist(motion.velocity_world, goal.velocity) < 2 * radius
-        turn = self._turning.between(motion.orientation, goal.attitude or motion.orientation)
-        can_align = self._model.capability.holds_heading and not self._pointing.overrules
-        aligned = turn.norm() < _ALIGNED or not (goal.attitude_given and can_align)
-        along = goal.place.done if isinstance(goal.place, MovingPlace) else None
-        if settled and aligned and along in (None, 1.0):
-            return Progress(goal.place.name, 1.0, distance, True)
-        done = 1.0 - distance / max(goal.furthest, distance, 1e-9) if along is None else along
-        return Progress(goal.place.name, min(done, 0.99), distance, False)
+    def aim(self) -> Aim:
+        goal, place = self.goal, self.goal.place
+        if self._paused or not self._following:
+            return Aim(goal.order)
+        position = goal.position if goal.aimed else None
+        # A goal needs a number even for an axis that has no sensor, and has zero.
+        idle = [axis for axis in self._never_measured if not (position and position[axis])]
+        forgone = " and ".join("xyz"[axis] for axis in goal.forgone)
+        return Aim(
+            order=goal.order,
+            following=True,
+            position=position,
+            velocity=goal.velocity,
+            ignored=idle + [2] * self._model.dynamics.planar,
+            along=place.done if isinstance(place, MovingPlace) else None,
+            furthest=goal.furthest,
+            place_lost=forgone and f"its position had never been known in {forgone}",
+            attitude_given=goal.attitude_given,
+            attitude=goal.ordered_attitude,
+            heading_only=self._turning.heading_only,
+            heading_lost=self._heading_lost,
+        )
+
+    @property
+    def _heading_lost(self) -> str:
+        if not self._model.capability.holds_heading:
+            return "it is at the position, but its thrusters cannot hold a heading"
+        if self._pointing.keeps_heading:
+            return "it is at the position, but needs another heading to stay there"
+        return ""
 
     @property
     def _steers_vehicle(self) -> bool:
@@ -131,7 +148,10 @@ class Guidance:
         if self._steers_vehicle:
             position, velocity = motion.position, motion.velocity_world
         scene = Scene(estimate.dt, position, velocity, estimate.odometry.subject, self._model)
-        return goal.advance(scene, motion, self._unmeasured(motion))
+        if self._never_measured:
+            goal.forgo(self._never_measured, motion)
+        lost = not self._never_measured.issuperset(motion.unknown_position)
+        return goal.advance(scene, motion, self._unmeasured(motion), lost)
 
     def _detour_target(self, detour: Detour, estimate: Estimate) -> Target:
         model, motion = self._model, estimate.motion

@@ -6,7 +6,7 @@ import numpy as np
 
 from pid_thrust.geometry import ZERO, Rotation, Vector, clamp
 from pid_thrust.goals import Subject
-from pid_thrust.guidance.behaviours import MovingFacing, MovingPlace, Scene
+from pid_thrust.guidance.behaviours import Route, Scene
 from pid_thrust.guidance.curves import Attitudes, Cubics, lengths
 from pid_thrust.model.limits import MotionLimits
 from pid_thrust.model.model import Model
@@ -20,7 +20,7 @@ _NEARING = 0.1
 """The vehicle joins further on for as long as each m along the path brings it this much nearer."""
 
 
-class Path(MovingPlace, MovingFacing):
+class Path(Route):
     """A point that runs along the path, as fast as its corners allow, and waits for the vehicle.
 
     Corners are rounded by a moving average over four times `guidance.corner_cut`, so the point

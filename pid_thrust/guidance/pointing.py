@@ -38,8 +38,13 @@ class Pointing:
             quicker = options.turn_first and options.law == "planned"
             self.use = ALWAYS if engine.needed else IF_QUICKER if quicker else NEVER
 
+    @property
+    def keeps_heading(self) -> bool:
+        """Whether the attitude that was asked for has been given up."""
+        return self.active and self._law.keeps_heading
+
     def restart(self) -> None:
-        self.active = self.turns_alone = self.overrules = False
+        self.active = self.turns_alone = False
         self._planned_for: Vector | None = None
         self._held: Rotation | None = None
         if self.use != NEVER:
@@ -111,9 +116,8 @@ class Pointing:
     def _attitude(self, target: Target, turning: AttitudeTrack) -> tuple[Rotation | None, Vector]:
         """The attitude to have, and its rate. Parked, that is the one that was asked for."""
         direction, engine = self._law.direction, self._law.engine
-        self.overrules = direction is not None or self._law.keeps_heading
         if direction is None:
-            if target.attitude_given and not self.overrules:
+            if target.attitude_given and not self._law.keeps_heading:
                 return target.attitude, target.rate
             self._held = self._held or turning.stopping_point()
             return self._held, ZERO

@@ -5,18 +5,26 @@ from scipy.interpolate import CubicHermiteSpline, CubicSpline
 
 from pid_thrust.geometry import ZERO, Rotation, Vector
 from pid_thrust.goals import Subject
-from pid_thrust.guidance.behaviours import MovingFacing, MovingPlace, Scene
+from pid_thrust.guidance.behaviours import Route, Scene
 from pid_thrust.guidance.curves import Attitudes, Cubics
 from pid_thrust.signals import LARGEST, Array, Numbers
 
+_BULGE = 4 / 27
+"""A slope at one end of a cubic piece moves it by at most this, times that slope and its span."""
 
-class Trajectory(MovingPlace, MovingFacing):
+
+class Trajectory(Route):
     """Cubic splines through the points. It waits at the first, and holds at the last."""
 
     name, timed = "trajectory", True
 
     def __init__(
-        self, times: Numbers, points: Array, velocities: Array | None, orientations: Array | None
+        self,
+        times: Numbers,
+        points: Array,
+        velocities: Array | None,
+        orientations: Array | None,
+        cut: float,
     ) -> None:
         stamps = np.array(times, float)
         if stamps.shape != (len(points),) or not np.abs(stamps).max() < LARGEST:
@@ -32,9 +40,8 @@ class Trajectory(MovingPlace, MovingFacing):
         self._attitudes = None if orientations is None else Attitudes(stamps, orientations)
         if len(points) > 1:
             if velocities is None:
-                spline = CubicSpline(stamps, points, bc_type="clamped")
-            else:
-                spline = CubicHermiteSpline(stamps, points, velocities)
+                velocities = _slopes(stamps, points, cut)
+            spline = CubicHermiteSpline(stamps, points, velocities)
             self._curve = Cubics(stamps[:-1], spline.c[::-1].transpose(1, 0, 2))
 
     def top(self, subject: Subject) -> float:
@@ -55,3 +62,14 @@ class Trajectory(MovingPlace, MovingFacing):
 
     def face(self, scene: Scene) -> tuple[Rotation, Vector] | None:
         return self._attitudes.at(self._now) if self._attitudes else None
+
+
+def _slopes(times: Array, points: Array, cut: float) -> Array:
+    """A cubic spline's, held by Hyman's filter (1983) to those that keep each piece between its two
+    points. It is eased so that a piece may swing out by `cut`, as a smooth turn needs to."""
+    slopes: Array = CubicSpline(times, points, bc_type="clamped")(times, 1)
+    spans = np.diff(times)[:, None]
+    steepest, slack = 3 * np.diff(points, axis=0) / spans, cut / (2 * _BULGE * spans)
+    low, high = steepest.clip(max=0.0) - slack, steepest.clip(min=0.0) + slack
+    slopes[1:-1] = slopes[1:-1].clip(np.maximum(low[:-1], low[1:]), np.minimum(high[:-1], high[1:]))
+    return slopes

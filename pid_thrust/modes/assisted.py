@@ -23,7 +23,7 @@ class Assisted(FlightMode):
 
     def update(self, now: Situation) -> Setpoint:
         model, motion = now.model, now.estimate.motion
-        before, self._levels = self._levels, levels_in_use(model, motion)
+        before, self._levels = self._levels, levels_in_use(model, motion, now.status.released)
         frame = motion.orientation
         if not model.weightless:
             frame = about(UP, model.capability.upright.heading_to(motion.orientation))
@@ -36,9 +36,9 @@ class Assisted(FlightMode):
         return Setpoint(ByAxis(frame, self._levels, tuple(values)), blend=self._levels != before)
 
 
-def levels_in_use(model: Model, motion: Motion) -> tuple[str, ...]:
+def levels_in_use(model: Model, motion: Motion, released: bool = False) -> tuple[str, ...]:
     """Those of the file, as far as what is measured and what keeps the vehicle aloft allow."""
-    levels = model.vehicle.piloting.levels.axes
+    levels = [*ALL_HELD] if released else model.vehicle.piloting.levels.axes
     for axis, level in enumerate(levels[:3]):
         same = {0, 1} if axis < 2 else {2}
         if level in CLOSED_LEVELS and same & {*motion.unknown_position}:

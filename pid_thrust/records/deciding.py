@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from pid_thrust.geometry import ZERO, Rotation, Vector
 from pid_thrust.goals import StandingOrder
 from pid_thrust.signals import NO_WRENCH, Wrench
 from pid_thrust.wrenches import Goal
@@ -63,3 +64,29 @@ class Status(NamedTuple):
     """The kind of expiring order that stands, if any."""
     sticks: Wrench = NO_WRENCH
     wrenches: Sequence[Goal] = ()
+    released: bool = False
+    """Whether the pilot has let go of the sticks on purpose, so that every axis is to hold."""
+
+
+class Aim(NamedTuple):
+    """From guidance: where the standing order wants the vehicle now."""
+
+    order: StandingOrder = Status().order
+    following: bool = False
+    """Whether that order is what the vehicle is being flown on. If not, the rest means nothing."""
+    position: Vector | None = None
+    velocity: Vector = ZERO
+    ignored: Sequence[int] = ()
+    """The axes along which the position does not count."""
+    along: float | None = None
+    """Fraction of a path or a trajectory completed."""
+    furthest: float = 0.0
+    """The greatest distance that the vehicle has been from this goal."""
+    place_lost: str = ""
+    """Why `position` is not all that was ordered, if it is not."""
+    attitude_given: bool = False
+    attitude: Rotation | None = None
+    """The one that was given, once it has been worked out."""
+    heading_only: bool = False
+    heading_lost: str = ""
+    """Why the vehicle has given up turning as it was told to, if it has."""

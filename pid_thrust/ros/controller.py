@@ -18,7 +18,9 @@ from pid_thrust.ros.frames import Frames
 from pid_thrust.ros.lockstep import Follower
 from pid_thrust.ros.messages import state_of
 from pid_thrust.ros.node import BaseNode, run
-from pid_thrust.ros.order_topics import OrderQueue, OrderTopics
+from pid_thrust.ros.order_queue import OrderQueue
+from pid_thrust.ros.order_topics import OrderTopics
+from pid_thrust.ros.outcomes import Outcomes
 from pid_thrust.ros.parameters import declare_vehicle, load_vehicle
 from pid_thrust.ros.records import Records
 from pid_thrust.ros.sensors import Sensors
@@ -54,7 +56,7 @@ class ControllerNode(BaseNode):
             self._thrusters = ThrusterTopics(self, vehicle, frames, pilot.commands)
 
         self._sensors = sensors = Sensors(self, pilot, frames, self._step)
-        self._queue = OrderQueue(self, frames)
+        self._queue = OrderQueue(self, frames, Outcomes(self, pilot.outcome))
         for name in (*vehicle.commands.sources, ""):
             OrderTopics(self, pilot.source(name), name and f"{name}/", sensors, self._queue)
         self.listen(Odometry, "subject/odom", self._on_subject)

@@ -132,10 +132,10 @@ class BaseNode(Node):
             qos = QoSProfile(depth=10, reliability=policy)
             self.create_subscription(kind, topic, callback, qos, event_callbacks=events)
 
-    def output(self, kind: type, topic: str) -> Publisher:
+    def output(self, kind: type, topic: str, qos: QoSProfile = RELIABLE) -> Publisher:
         """A publisher without rclpy's watch for mismatched QoS, which every wake-up would poll."""
         events = PublisherEventCallbacks(use_default_callbacks=False)
-        return self.create_publisher(kind, topic, RELIABLE, event_callbacks=events)
+        return self.create_publisher(kind, topic, qos, event_callbacks=events)
 
     def switch(self, name: str, callback: Callable[[bool], Answer]) -> None:
         """A SetBool service."""

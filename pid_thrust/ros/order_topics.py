@@ -1,85 +1,52 @@
 """The topics on which the controller takes orders."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
 from geometry_msgs.msg import PointStamped, PoseStamped, Twist, TwistStamped, WrenchStamped
 from nav_msgs.msg import Path
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Joy
 from std_msgs.msg import String
 from trajectory_msgs.msg import MultiDOFJointTrajectory
 
-from pid_thrust.orders import Orders
-from pid_thrust.ros.frames import Frames
 from pid_thrust.ros.messages import wrench_about, xyz
-from pid_thrust.ros.node import RELIABLE, BaseNode
-from pid_thrust.ros.routes import path_of, trajectory_of
+from pid_thrust.ros.node import BaseNode
+from pid_thrust.ros.order_queue import MOST_WAITING, Give, OrderQueue, id_of
+from pid_thrust.ros.outcomes import Letter
+from pid_thrust.ros.routes import path_of, stamp_of, trajectory_of
 from pid_thrust.ros.sensors import Sensors
 from pid_thrust.signals import Answer, as_quaternion
+from pid_thrust.source import Source
 from pid_thrust.written import Order
 
-Give = Callable[[], Answer | None]
-"""Gives an order that has been read. It is quick, and runs on the control thread."""
-
-
-class OrderQueue:
-    """Standing orders are read on a worker, one at a time, and given in the order they came.
-
-    Of those that wait, each topic keeps its newest. Those in a frame wait for the first odometry.
-    """
-
-    def __init__(self, node: BaseNode, frames: Frames) -> None:
-        self._node, self._frames, self._worker = node, frames, node.worker()
-        self._waiting: dict[str, Callable[[], Give]] = {}
-        self._reading: Callable[[], Give] | None = None
-
-    def put(self, topic: str, read: Callable[[Any], Give], message: Any) -> None:
-        self._waiting.pop(topic, None)
-        self._waiting[topic] = partial(read, message)
-        self.advance()
-
-    def clear(self) -> None:
-        """An order that came before a stop must not take effect after it."""
-        self._waiting, self._reading = {}, None
-
-    def settled(self) -> bool:
-        """Whether every order that can be given by now has been."""
-        self.advance()
-        return self._reading is None
-
-    def advance(self) -> None:
-        framed = self._frames.world is not None
-        ready = [topic for topic in self._waiting if framed or topic.endswith("target/order")]
-        if ready and self._reading is None:
-            self._reading = read = self._waiting.pop(ready[0])
-            self._worker.run(read, then=partial(self._give, ready[0], read))
-
-    def _give(self, topic: str, read: Callable[[], Give], done: Future[Give]) -> None:
-        if read is self._reading:
-            self._reading = None
-            try:
-                _obey(done.result())
-            except ValueError as error:
-                self._node.warn_dropped(topic, error)
-            self.advance()
+_QUEUED = QoSProfile(depth=MOST_WAITING, reliability=ReliabilityPolicy.RELIABLE)
+_QUOTED = 200
+"""The characters of a written order that its status repeats."""
 
 
 class OrderTopics:
     """Those of one source. A `_read` method runs on the queue's worker, and changes nothing."""
 
     def __init__(
-        self, node: BaseNode, orders: Orders, prefix: str, sensors: Sensors, queue: OrderQueue
+        self, node: BaseNode, orders: Source, prefix: str, sensors: Sensors, queue: OrderQueue
     ) -> None:
         self._node, self._orders = node, orders
         self._frames, self._sensors = sensors.frames, sensors
 
         def standing(kind: type, name: str, read: Callable[[Any], Give], raw: bool = False) -> None:
-            node.listen(kind, prefix + name, partial(queue.put, prefix + name, read), RELIABLE, raw)
+            def put(message: Any) -> None:
+                queue.put(_letter(prefix + name, message), partial(read, message))
+
+            node.listen(kind, prefix + name, put, _QUEUED, raw)
 
         def stream(kind: type, name: str, give: Callable[[Any], Answer | None]) -> None:
-            node.listen(kind, prefix + name, partial(_obey, give))
+            def obey(message: Any) -> None:
+                if id := id_of(give(message)):
+                    queue.outcomes.streamed(prefix + name, id)
+
+            node.listen(kind, prefix + name, obey)
 
         standing(PoseStamped, "target/pose", self._read_pose)
         standing(PointStamped, "target/face", self._read_face)
@@ -105,12 +72,12 @@ class OrderTopics:
         frames, points, orientations = path_of(raw, self._frames.conventions)
         for frame in frames:
             self._frames.require_world(frame)
-        return partial(self._orders.give, self._orders.path_order(points, orientations, None))
+        return partial(self._orders.give, self._orders.drafts.follow_path(points, orientations))
 
     def _read_trajectory(self, raw: bytes) -> Give:
         frame, route = trajectory_of(raw, self._frames.conventions, self._node.ros_seconds)
         self._frames.require_world(frame)
-        return partial(self._orders.give, self._orders.trajectory_order(*route))
+        return partial(self._orders.give, self._orders.drafts.track(*route))
 
     def _on_sticks(self, message: Joy) -> Answer | None:
         if message.axes:
@@ -131,6 +98,9 @@ class OrderTopics:
         return self._orders.set_wrench(*wrench_about(center, *parts), frame, name)
 
 
-def _obey(give: Callable[..., Answer | None], *arguments: Any) -> None:
-    if (answer := give(*arguments)) is not None and not answer.accepted:
-        raise ValueError(answer.reason)
+def _letter(topic: str, message: Any) -> Letter:
+    if isinstance(message, String):
+        return Letter(topic, text=message.data[:_QUOTED])
+    if isinstance(message, bytes):
+        return Letter(topic, stamp_of(message))
+    return Letter(topic, message.header.stamp.sec + message.header.stamp.nanosec * 1e-9)

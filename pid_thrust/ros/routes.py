@@ -43,6 +43,11 @@ class _Fields:
         return float(sec + nanosec * 1e-9)
 
 
+def stamp_of(raw: bytes) -> float:
+    """Of any message that begins with a header."""
+    return _Fields(raw).seconds()
+
+
 def path_of(raw: bytes, conventions: Conventions) -> tuple[set[str], Array, Array | None]:
     """The frames that a `nav_msgs/Path` names, its points, and its orientations."""
     fields, numbers = _Fields(raw), array("d")

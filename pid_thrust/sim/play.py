@@ -45,7 +45,8 @@ class Player(Craft):
 
     def _take(self, event: Event) -> None:
         try:
-            event.give(self.pilot.source(""))
+            if (answer := event.give(self.pilot.source(""))) and not answer.accepted:
+                raise ValueError(answer.reason)
         except ValueError as error:
             self.recorder.note(self.time, "refused", str(error))
         self._aims.take(event.at, event)

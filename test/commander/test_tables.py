@@ -5,18 +5,22 @@ import pytest
 from pid_thrust.commander.commander import EMERGENCY_STOP, Commander
 from pid_thrust.commander.failsafes import FAILSAFES, Recovery
 from pid_thrust.commander.transitions import MODES, ROWS
-from pid_thrust.goals import GOAL, LAND, STICKS, Hold, Order
+from pid_thrust.goals import GOAL, LAND, STICKS, Hold, Land, Order
 from pid_thrust.model.model import Trim
-from pid_thrust.records import Alarms, Contact, Event
+from pid_thrust.records import Aim, Alarms, Contact, Event
 from support.stages import model_of, seen
 
 MOVING, RESTING = Contact(still=False), Contact(still=True)
 FROM_A_MODE = (Event.DONE, Event.CLIMB, Event.PUSH, Event.FALL, Event.LIFT_OFF, Event.GIVE_UP)
-HOLD, DESCEND = Order(GOAL, Hold(), Hold()), Order(LAND, Hold(), Hold())
+HOLD, DESCEND = Order(GOAL, Hold(), Hold()), Order(LAND, Land(), Hold())
 
 
 def step(commander, *causes, contact=MOVING, now=0.0):
-    return commander.update(seen(now), Alarms(dict.fromkeys(causes, "it tripped")), contact)
+    return commander.update(seen(now), Alarms(dict.fromkeys(causes, "it tripped")), contact, Aim())
+
+
+def choose(commander, mode):
+    return commander.give("", Order(GOAL, mode=mode))
 
 
 def sticks(forward):
@@ -29,7 +33,7 @@ def in_mode(mode, model, on_ground=False):
     if mode not in ("disarmed", "thruster_test"):
         commander.arm()
     if mode in ("assisted", "manual", "autotune", "thruster_test"):
-        commander.choose("", mode)
+        choose(commander, mode)
     elif mode == "take_off":
         commander.handle(Event.CLIMB, "")
     elif mode == "landing":
@@ -49,11 +53,12 @@ def cause(event, commander, end):
         case Event.DISARM:
             commander.disarm("")
         case Event.TEST | Event.CHOICE:
-            commander.choose("", end)
+            choose(commander, end)
         case Event.LAND:
             if start == "take_off":
                 commander.handle(Event.LIFT_OFF, "")
             commander.give("", DESCEND)
+            step(commander)
         case Event.ORDER:
             commander.give("", HOLD if end == "autonomous" else sticks(0.5))
         case Event.TOUCH_DOWN:
@@ -153,9 +158,9 @@ def recover(how, name, commander):
             step(commander, *[name] * (name == "odometry"))
             commander.give("", HOLD)
         case Recovery.CHOICE | Recovery.OVERRULE:
-            commander.choose("", "autonomous")
+            choose(commander, "autonomous")
         case Recovery.BY_HAND:
-            commander.choose("", "manual")
+            choose(commander, "manual")
         case Recovery.GROUND:
             step(commander, *[name] * (name == "odometry"), contact=Contact(touch_down=Trim()))
 

@@ -37,7 +37,7 @@ def go_to(*point):
 @given(st.tuples(*[st.floats(-1.5, 1.5)] * 3))
 def test_the_reference_reaches_any_point_within_the_speed_limit_and_without_overshoot(point):
     references = follow(guidance := Guidance(MODEL), go_to(*point), 11)
-    assert references[-1].position == approx(point, abs=2e-3) and guidance.progress.arrived
+    assert references[-1].position == approx(point, abs=2e-3) and guidance.aim.position == point
     assert max(r.velocity.norm() for r in references) < 0.4 * 1.001
     assert max(r.position.norm() for r in references) < np.linalg.norm(point) + 2e-3
 
@@ -78,8 +78,8 @@ def test_a_path_passes_its_corner_within_the_cut_and_without_stopping():
     assert nearest.velocity.norm() > 0.1 and references[-1].position == approx(points[-1], abs=1e-2)
 
 
-def test_there_is_no_reference_in_open_loop_and_it_has_not_arrived():
+def test_there_is_no_reference_in_open_loop_and_no_order_is_being_followed():
     follow(guidance := Guidance(MODEL), go_to(0.0, 0.0, 0.0), 0.1)
-    assert guidance.progress.arrived
+    assert guidance.aim.following
     assert guidance.update(Setpoint(OpenLoop(NO_WRENCH)), seen(), sent(MODEL)) is None
-    assert not guidance.progress.arrived
+    assert not guidance.aim.following

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from pid_thrust.ros.order_topics import OrderQueue
+from pid_thrust.ros.order_queue import MOST_WAITING, OrderQueue
+from pid_thrust.ros.outcomes import Letter
 from pid_thrust.ros.worker import Worker
 
 
@@ -15,13 +16,15 @@ class Desk:
     def __init__(self, bench):
         self.go, self.given, self.dropped = Event(), [], []
         self.frames, self.worker = SimpleNamespace(world="map"), Worker(bench)
-        node = SimpleNamespace(
-            worker=lambda: self.worker, warn_dropped=lambda *said: self.dropped.append(said)
+        outcomes = SimpleNamespace(
+            refused=lambda letter, error: self.dropped.append((letter.topic, str(error))),
+            report=lambda: None,
         )
-        self.queue = OrderQueue(node, self.frames)
+        self.queue = OrderQueue(SimpleNamespace(worker=lambda: self.worker), self.frames, outcomes)
 
     def put(self, topic, message):
-        self.queue.put(topic, self.read, message)
+        text = message if topic == "target/order" else None
+        self.queue.put(Letter(topic, text=text), lambda: self.read(message))
 
     def read(self, message):
         assert current_thread() is not main_thread() and self.go.wait(30)
@@ -39,14 +42,22 @@ def desk(bench):
     desk.worker.shutdown()
 
 
-def test_a_quick_order_does_not_overtake_a_slow_one(bench, desk):
+def test_a_quick_order_does_not_overtake_a_slow_one_and_none_is_lost(bench, desk):
     desk.put("target/path", "path")
     desk.put("target/pose", "old pose")
     desk.put("target/face", "face")
     desk.put("target/pose", "pose")
     desk.go.set()
-    bench.until(lambda: len(desk.given) == 3)
-    assert desk.given == [("path", True), ("face", True), ("pose", True)]
+    bench.until(lambda: len(desk.given) == 4)
+    assert desk.given == [(message, True) for message in ("path", "old pose", "face", "pose")]
+
+
+def test_a_full_queue_refuses_its_oldest_order_and_says_so(desk):
+    desk.frames.world = None
+    desk.put("target/path", "oldest")
+    for _ in range(MOST_WAITING):
+        desk.put("target/pose", "pose")
+    assert [topic for topic, _ in desk.dropped] == ["target/path"]
 
 
 def test_what_came_before_a_stop_is_never_given(bench, desk):
@@ -57,6 +68,7 @@ def test_what_came_before_a_stop_is_never_given(bench, desk):
     desk.go.set()
     bench.until(lambda: desk.given)
     assert desk.given == [("after", True)]
+    assert [topic for topic, _ in desk.dropped] == ["target/path", "target/face"]
 
 
 def test_a_bad_order_is_reported_and_holds_up_no_other(bench, desk):
@@ -64,7 +76,7 @@ def test_a_bad_order_is_reported_and_holds_up_no_other(bench, desk):
     desk.put("target/pose", "pose")
     desk.go.set()
     bench.until(lambda: desk.given)
-    assert [(topic, str(error)) for topic, error in desk.dropped] == [("target/path", "it is bad")]
+    assert desk.dropped == [("target/path", "it is bad")]
 
 
 def test_an_order_in_a_frame_waits_for_the_first_odometry(bench, desk):

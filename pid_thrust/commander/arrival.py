@@ -1,0 +1,56 @@
+"""Measures how far the standing order has been carried out."""
+
+from typing import NamedTuple
+
+from pid_thrust.geometry import ZERO
+from pid_thrust.goals import FACING, PLACE
+from pid_thrust.model.model import Model
+from pid_thrust.records import Aim, Estimate
+from pid_thrust.signals import Motion
+
+_ALIGNED = 0.05
+"""In rad."""
+_SETTLED = 2.0
+"""In 1/s. Faster than this many tolerances a second, the vehicle is only passing through."""
+
+
+class Arrival(NamedTuple):
+    reached: frozenset[str] = frozenset()
+    """The parts of the order that are within tolerance now."""
+    distance: float = 0.0
+    done: float = 0.0
+    unknown: tuple[int, ...] = ()
+    """The axes that are ordered and not measured."""
+    hopeless: str = ""
+    """Why the vehicle will come no nearer, once it has done what it can."""
+
+
+def measure(aim: Aim, estimate: Estimate, model: Model) -> Arrival:
+    """Odometry itself must agree, so that no error of the observer's can pass for an arrival."""
+    sample, motion = estimate.odometry.motion, estimate.motion
+    if not aim.following or estimate.odometry.blind:
+        return Arrival()
+    aligned = _aligned(aim, sample) and _aligned(aim, motion)
+    facing = frozenset([FACING] * aligned)
+    if aim.position is None:
+        return Arrival(facing)
+    if unknown := tuple(axis for axis in sample.unknown_position if axis not in aim.ignored):
+        return Arrival(facing, unknown=unknown)
+
+    tolerance = aim.order.place.tolerance or model.arrival_radius
+    offsets = aim.position - sample.position, aim.position - motion.position
+    distance = max(offset.replacing(aim.ignored, ZERO).norm() for offset in offsets)
+    slip = (motion.velocity_world - aim.velocity).replacing(aim.ignored, ZERO)
+    there = distance < tolerance and slip.norm() < _SETTLED * tolerance and aim.along in (None, 1.0)
+    done = 1.0 - distance / max(aim.furthest, distance, 1e-9) if aim.along is None else aim.along
+    if not there or aim.place_lost:
+        return Arrival(facing, distance, done, hopeless=aim.place_lost * there)
+    return Arrival(facing | {PLACE}, distance, done, hopeless=aim.heading_lost * (not aligned))
+
+
+def _aligned(aim: Aim, motion: Motion) -> bool:
+    if aim.attitude is None:
+        return not aim.attitude_given
+    if aim.heading_only:
+        return abs(motion.orientation.heading_to(aim.attitude)) < _ALIGNED
+    return motion.orientation.turn_to(aim.attitude).norm() < _ALIGNED

@@ -1,0 +1,62 @@
+"""The id and the outcome of every order that was accepted."""
+
+from collections import deque
+from collections.abc import Set
+from typing import NamedTuple
+
+from pid_thrust.signals import ABORTED, ACTIVE, ARRIVED, Outcome
+
+_KEPT = 1000
+
+
+class _Open(NamedTuple):
+    parts: Set[str]
+    expiry: float
+
+
+class Ledger:
+    """An order is active until it is closed, which happens once."""
+
+    def __init__(self) -> None:
+        self.active: dict[int, _Open] = {}
+        self._closed: dict[int, Outcome] = {}
+        self._by_age = deque[int]()
+        self.latest = 0
+
+    def open(self, parts: Set[str], expiry: float) -> int:
+        self.latest += 1
+        self.active[self.latest] = _Open(parts, expiry)
+        return self.latest
+
+    def outcome(self, id: int, waiting: str) -> Outcome:
+        """`waiting` is why an active order cannot go on, if it cannot."""
+        if id in self.active:
+            return Outcome(ACTIVE, waiting)
+        if id not in self._closed:
+            remedy = f"give that of an accepted order, among the latest {_KEPT}"
+            raise ValueError(f"id is {id!r}; {remedy}")
+        return self._closed[id]
+
+    def close(self, id: int, outcome: Outcome) -> None:
+        del self.active[id]
+        self._closed[id] = outcome
+        self._by_age.append(id)
+        if len(self._by_age) > _KEPT:
+            del self._closed[self._by_age.popleft()]
+
+    def close_any(self, parts: Set[str], outcome: Outcome) -> None:
+        """Close the orders that have any of these parts."""
+        for id in [id for id, order in self.active.items() if order.parts & parts]:
+            self.close(id, outcome)
+
+    def close_all(self, outcome: Outcome) -> None:
+        for id in [*self.active]:
+            self.close(id, outcome)
+
+    def arrive(self, reached: Set[str]) -> None:
+        for id in [id for id, order in self.active.items() if order.parts <= reached]:
+            self.close(id, Outcome(ARRIVED))
+
+    def expire(self, now: float) -> None:
+        for id in [id for id, order in self.active.items() if now > order.expiry]:
+            self.close(id, Outcome(ABORTED, "it was not repeated in time"))

@@ -1,0 +1,56 @@
+"""The topic `target/status`: what became of each order, as one line of JSON a message."""
+
+import json
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from std_msgs.msg import String
+
+from pid_thrust.ros.node import BaseNode
+from pid_thrust.signals import ACTIVE, Outcome
+
+_KEPT = QoSProfile(
+    depth=1000,
+    reliability=ReliabilityPolicy.RELIABLE,
+    durability=DurabilityPolicy.TRANSIENT_LOCAL,
+)
+
+
+class Letter(NamedTuple):
+    """How a sender can tell which of its messages a status is about."""
+
+    topic: str
+    stamp: float | None = None
+    text: str | None = None
+
+
+class Outcomes:
+    def __init__(self, node: BaseNode, outcome: Callable[[int], Outcome]) -> None:
+        self._node, self._outcome = node, outcome
+        self._publisher = node.output(String, "target/status", _KEPT)
+        self._active: dict[int, Letter] = {}
+        self._streams: dict[str, int] = {}
+
+    def refused(self, letter: Letter, error: ValueError) -> None:
+        self._node.warn_dropped(letter.topic, error)
+        self._publish(None, letter, Outcome("refused", str(error)))
+
+    def accepted(self, letter: Letter, id: int) -> None:
+        self.report()  # First, whatever it has replaced.
+        self._active[id] = letter
+        self._publish(id, letter, Outcome(ACTIVE))
+
+    def streamed(self, topic: str, id: int) -> None:
+        """Each message of a stream replaces the last, so only the end of the stream is news."""
+        self._active.pop(self._streams.get(topic, 0), None)
+        self._active[id], self._streams[topic] = Letter(topic), id
+
+    def report(self) -> None:
+        for id in [*self._active]:
+            if (outcome := self._outcome(id)).status != ACTIVE:
+                self._publish(id, self._active.pop(id), outcome)
+
+    def _publish(self, id: int | None, letter: Letter, outcome: Outcome) -> None:
+        fields = {"id": id, "status": outcome.status, "reason": outcome.reason} | letter._asdict()
+        self._publisher.publish(String(data=json.dumps(fields)))
