@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pid_thrust.cli.common import Result, add_report, add_vehicle, load_vehicle, picture_path, table
 from pid_thrust.cli.figures import Rows, gains_rows
+from pid_thrust.files.ledger import declare_output
 from pid_thrust.signals import AXES
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Result:
+    declare_output("--plot", arguments.plot)
+    declare_output("--report", arguments.report)
     vehicle = load_vehicle(arguments)
     from pid_thrust.tuning.optimise import keyed
     from pid_thrust.tuning.slips import slips

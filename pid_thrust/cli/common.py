@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -63,12 +64,12 @@ def add_report(parser: argparse.ArgumentParser) -> None:
 
 def add_log(parser: argparse.ArgumentParser, required: bool) -> None:
     add = parser.add_argument
-    add("--log", type=Path, required=required, help="a CSV log, or a rosbag2's folder or file")
+    add("--log", type=user_path, required=required, help="a CSV log, or a rosbag2's folder or file")
     add("--namespace", help="which vehicle, if a bag has several")
 
 
 def load_log(arguments: argparse.Namespace, vehicle: Vehicle) -> "Log":
-    path = arguments.log.expanduser()
+    path = arguments.log
     if not path.exists():
         raise ConfigError.at(path, "does not exist", "check the path")
     if path.is_dir() or path.suffix in (".mcap", ".db3"):
@@ -78,6 +79,13 @@ def load_log(arguments: argparse.Namespace, vehicle: Vehicle) -> "Log":
     from pid_thrust.tuning.csv_log import read_csv
 
     return read_csv(path, vehicle)
+
+
+def log_remarks(log: "Log") -> tuple[list[str], dict[str, Any]]:
+    """What was left out of a log, and where: for people, and for programs."""
+    faults = [str(fault) for fault in log.faults]
+    lines = [f"in the log: {loss}" for loss in log.losses()]
+    return lines + faults, {"dropped": log.losses(), "faults": faults}
 
 
 def load_vehicle(arguments: argparse.Namespace, node: str | None = None) -> Vehicle:
@@ -100,9 +108,14 @@ def positive(text: str) -> float:
     return value
 
 
+def user_path(text: str) -> Path:
+    """As in a shell, a `~` that names no user stands for itself."""
+    return Path(os.path.expanduser(text))
+
+
 def output_path(text: str) -> Path:
     """Checked before the work is done, so that none of it is lost."""
-    path = Path(text).expanduser()
+    path = user_path(text)
     if path.is_dir() or not path.parent.is_dir():
         raise argparse.ArgumentTypeError(f"{text!r} is not a file in a folder that exists")
     return path

@@ -5,6 +5,7 @@ import signal
 from importlib import import_module
 
 from pid_thrust.cli.common import PICTURES, Failure, Result, add_params, picture_path, positive, say
+from pid_thrust.files.ledger import declare_output
 
 _DEMOS = {
     "rov": "a BlueROV2 Heavy visits three targets, over ROS 2 where there is one (the default)",
@@ -41,6 +42,7 @@ def run(arguments: argparse.Namespace) -> Result:
     stem = "pid_thrust_demo" if arguments.name == "rov" else f"pid_thrust_{arguments.name}"
     endings = (".gif",) if arguments.name == "swarm" else PICTURES
     path = picture_path(arguments.plot or stem + endings[0], endings)
+    declare_output("--plot", path)
     result, draw = demo.run(arguments)
     try:
         draw(path)

@@ -3,17 +3,18 @@
 import argparse
 import textwrap
 from functools import partial
-from pathlib import Path
 
-from pid_thrust.cli.common import Misuse, Result, number, output_path, positive
+from pid_thrust.cli.common import Misuse, Result, number, output_path, positive, user_path
 from pid_thrust.config.kinds import shown
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.errors import ConfigError, Fault
+from pid_thrust.files.atomic import write_text
+from pid_thrust.files.ledger import declare_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="MODEL", type=Path, help="a file, or a Gazebo model's folder")
+    add("file", metavar="MODEL", type=user_path, help="a file, or a Gazebo model's folder")
     add("-o", "--output", type=output_path, required=True, metavar="OUT", help="the file to write")
     add("--overwrite", action="store_true", help="replace OUT if it exists")
     add("--model", help="which model, if a world has several")
@@ -25,12 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--mass", type=positive, help="in kg, in place of the model's")
     add("--medium", choices=["water", "air", "space"], help="by default guessed from the plugins")
     repeated("--arg", metavar="NAME:=VALUE", help="for xacro; may be repeated")
-    repeated("--path", type=Path, metavar="FOLDER", help="has included models or packages")
+    repeated("--path", type=user_path, metavar="FOLDER", help="has included models or packages")
 
 
 def run(arguments: argparse.Namespace) -> Result:
-    source, out = arguments.file.expanduser(), arguments.output
-    if out.exists() and (not arguments.overwrite or (source.exists() and out.samefile(source))):
+    source, out = arguments.file, arguments.output
+    declare_output("--output", out)
+    if out.is_file() and not arguments.overwrite:
         raise Misuse(f"{out} exists; name another file, or give --overwrite if it is not MODEL")
     if wrong := [pair for pair in arguments.arg if ":=" not in pair]:
         raise Misuse(f"--arg is {wrong[0]!r}; give NAME:=VALUE")
@@ -42,7 +44,7 @@ def run(arguments: argparse.Namespace) -> Result:
     hints = Hints(
         **{key: getattr(arguments, key) for key in plain},
         arguments=dict(pair.split(":=", 1) for pair in arguments.arg),
-        paths=tuple(path.expanduser() for path in arguments.path),
+        paths=tuple(arguments.path),
     )
     draft = import_model(source, hints)
     values, doubts = draft.parameters(), list(dict.fromkeys(draft.doubts))
@@ -55,7 +57,7 @@ def run(arguments: argparse.Namespace) -> Result:
     for doubt in doubts:
         checks += textwrap.wrap(doubt, 96, initial_indent="- ", subsequent_indent="  ")
     head = "".join(f"# {line}\n" for line in [f"Imported from {shown(source.name)}.", *checks])
-    out.write_text(head + parameter_file(values), "utf-8")
+    write_text(out, head + parameter_file(values))
     wrote = f"Wrote {out}: {vehicle.body.mass:.4g} kg, with {len(vehicle.thrusters)} thrusters."
     data = {"output": str(out), "thrusters": vehicle.thruster_names, "assumed": doubts}
     return Result("\n".join([wrote, *checks, f"Next: pid-thrust check {out}"]), data)

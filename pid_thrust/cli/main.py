@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pid_thrust.cli import allocate, check, demo, importing, report, sim, tune
 from pid_thrust.cli.common import Failure, Misuse, Result
 from pid_thrust.errors import ConfigError, Diverged
+from pid_thrust.files.ledger import one_command
 
 _COMMANDS = {
     "demo": demo,
@@ -26,7 +27,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="replace")  # A console that has no ° must not end the program.
     try:
-        result = _COMMANDS[arguments.command].run(arguments)
+        with one_command():
+            result = _COMMANDS[arguments.command].run(arguments)
     except ConfigError as error:
         result = _failed([str(fault) for fault in error.faults], status=2)
     except (Misuse, argparse.ArgumentTypeError) as error:

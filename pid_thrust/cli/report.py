@@ -2,7 +2,16 @@
 
 import argparse
 
-from pid_thrust.cli.common import Result, add_log, add_vehicle, load_log, load_vehicle, output_path
+from pid_thrust.cli.common import (
+    Result,
+    add_log,
+    add_vehicle,
+    load_log,
+    load_vehicle,
+    log_remarks,
+    output_path,
+)
+from pid_thrust.files.ledger import declare_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,12 +21,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Result:
+    declare_output("--report", arguments.report)
+    log = load_log(arguments, load_vehicle(arguments))
     from pid_thrust.report.page import Page
 
-    log = load_log(arguments, load_vehicle(arguments))
-    lines = [f"in the log: {loss}" for loss in log.losses()]
+    lines, data = log_remarks(log)
     page = Page(f"A flight of {arguments.file}", lines)
     page.add_flight(arguments.log.name, log.flight)
     page.write(arguments.report)
-    data = {"rows": len(log.flight.times), "dropped": log.losses(), "report": str(arguments.report)}
+    data |= {"rows": len(log.flight.times), "report": str(arguments.report)}
     return Result("\n".join([*lines, f"The page is in {arguments.report}"]), data)

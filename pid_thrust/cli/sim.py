@@ -1,7 +1,7 @@
 """Fly to a target, or through a scenario, in simulation: without ROS, and as fast as it can."""
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 from math import isnan
 from pathlib import Path
@@ -18,10 +18,12 @@ from pid_thrust.cli.common import (
     picture_path,
     positive,
     table,
+    user_path,
 )
 from pid_thrust.cli.figures import figures_table
 from pid_thrust.config.document import document_of
 from pid_thrust.config.presets import PRESETS
+from pid_thrust.files.ledger import declare_output
 from pid_thrust.geometry import UP, about
 from pid_thrust.sim.flight import Flight, Target
 from pid_thrust.sim.metrics import figures
@@ -32,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_vehicle(parser, optional=True)
     what = parser.add_mutually_exclusive_group(required=True).add_argument
     what("--target", nargs=3, type=number, metavar=("X", "Y", "Z"), help="in m")
-    what("--scenario", type=Path, help="a scenario file; FILE stands in for its `file`")
+    what("--scenario", type=user_path, help="a scenario file; FILE stands in for its `file`")
     add = parser.add_argument
     add("--yaw", type=number, metavar="RAD", help="the heading to end at (default: as it starts)")
     add("--duration", type=positive, metavar="S", help="simulated seconds (30)")
@@ -56,6 +58,7 @@ def run(arguments: argparse.Namespace) -> Result:
 
 
 def _to_target(arguments: argparse.Namespace) -> Result:
+    _declare_outputs(arguments, [arguments.file])
     vehicle = load_vehicle(arguments)
     truth = load_vehicle(arguments, node="/plant")
     from pid_thrust.sim.loop import NotArmed, fly, hold
@@ -82,7 +85,8 @@ def _through_scenario(arguments: argparse.Namespace) -> Result:
     from pid_thrust.sim.scenario import load_scenario
     from pid_thrust.sim.verdicts import judge, series
 
-    scenario = load_scenario(arguments.scenario.expanduser(), arguments.file, arguments.params)
+    scenario = load_scenario(arguments.scenario, arguments.file, arguments.params)
+    _declare_outputs(arguments, scenario.vehicles)
     try:
         cast = play(scenario, _detailed(arguments))
     except NotArmed as error:
@@ -134,12 +138,19 @@ def _happenings(flights: Mapping[str, Flight]) -> str:
     )
 
 
-def _keep(arguments: argparse.Namespace, flights: Mapping[str, Flight]) -> None:
+def _own(path: Path, name: str, names: Collection[str]) -> Path:
     """With several vehicles, each one's name goes into its files' names."""
+    return path.with_stem(f"{path.stem}_{name}") if len(names) > 1 else path
 
-    def own(path: Path, name: str) -> Path:
-        return path.with_stem(f"{path.stem}_{name}") if len(flights) > 1 else path
 
+def _declare_outputs(arguments: argparse.Namespace, names: Collection[str]) -> None:
+    declare_output("--report", arguments.report)
+    for option, path in (("--log", arguments.log), ("--plot", arguments.plot)):
+        for name in names if path else ():
+            declare_output(option, _own(path, name, names))
+
+
+def _keep(arguments: argparse.Namespace, flights: Mapping[str, Flight]) -> None:
     if arguments.report:
         from pid_thrust.report.page import Page
 
@@ -149,8 +160,8 @@ def _keep(arguments: argparse.Namespace, flights: Mapping[str, Flight]) -> None:
         page.write(arguments.report)
     for name, flight in flights.items():
         if arguments.log:
-            flight.write_csv(own(arguments.log, name))
+            flight.write_csv(_own(arguments.log, name, flights))
         if arguments.plot:
             from pid_thrust.report.plot import plot_flight
 
-            plot_flight(flight, name, own(arguments.plot, name))
+            plot_flight(flight, name, _own(arguments.plot, name, flights))

@@ -2,25 +2,29 @@
 
 import argparse
 from dataclasses import asdict, replace
+from itertools import count, filterfalse
 from math import inf
 from pathlib import Path
+from stat import S_IWUSR
 from typing import TYPE_CHECKING, Any
 
 from pid_thrust.cli.common import (
     Failure,
-    Misuse,
     Result,
     add_log,
     add_report,
     add_vehicle,
     load_log,
     load_vehicle,
+    log_remarks,
     output_path,
     table,
 )
 from pid_thrust.cli.figures import Rows, gains_rows, sensor_rows
-from pid_thrust.config.shipped import locate
+from pid_thrust.config.shipped import locate, shipped_vehicles
 from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.files.atomic import create
+from pid_thrust.files.ledger import declare_output, is_declared
 
 if TYPE_CHECKING:
     from pid_thrust.tuning.log import Log
@@ -36,27 +40,33 @@ _SOURCES = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_vehicle(parser)
     add = parser.add_argument
-    add("-o", "--output", type=output_path, required=True, metavar="OUT", help="the file to write")
-    add("--overwrite", action="store_true", help="let OUT be FILE itself")
+    about = "the file to write; if it is FILE, a copy is kept"
+    add("-o", "--output", type=output_path, required=True, metavar="OUT", help=about)
+    add("--overwrite", action="store_true", help="let OUT be FILE, even a shipped vehicle's")
     add_log(parser, required=False)
     add_report(parser)
 
 
 def run(arguments: argparse.Namespace) -> Result:
-    vehicle, source = load_vehicle(arguments), locate(arguments.file)
-    _protect_inputs(arguments, source)
+    source = locate(arguments.file)
+    in_place = _is_in_place(arguments, source)
+    declare_output("--output", None if in_place else arguments.output)
+    declare_output("--report", arguments.report)
+    vehicle = load_vehicle(arguments)
+    log = arguments.log and load_log(arguments, vehicle)
     from pid_thrust.autopilot import Autopilot
     from pid_thrust.tuning.margins import axes_of
     from pid_thrust.tuning.noise import conditions
     from pid_thrust.tuning.rewrite import rewrite
 
     lines, tables, data = list[str](), list[Rows](), dict[str, Any]()
-    if log := arguments.log and load_log(arguments, vehicle):
+    if log:
         vehicle = _learn(log, lines, tables, data)
     truth, noise_source = conditions(vehicle, log.flight if log else None)
     tuned = _optimised(vehicle, truth)
     before, after, budget = tuned.before, tuned.after, tuned.budget
     result = vehicle.overlaid(after.gains)
+    copy = _keep_copy(arguments.output) if in_place else None
     rewrite(source, result, arguments.output)
     axes = axes_of(Autopilot(result), tuned.sensors)
     tables += [sensor_rows(tuned.sensors), gains_rows(axes)]
@@ -75,10 +85,10 @@ def run(arguments: argparse.Namespace) -> Result:
             if sensor.noise < inf
         },
         "output": str(arguments.output),
+        "copy": copy and str(copy),
     }
-    return Result(
-        "\n\n".join([*map(table, tables), "\n".join([*lines, f"Wrote {arguments.output}"])]), data
-    )
+    lines.append(f"Wrote {arguments.output}" + (f", and kept the old as {copy}" if copy else ""))
+    return Result("\n\n".join([*map(table, tables), "\n".join(lines)]), data)
 
 
 def _outcome(tuned: "Tuned") -> list[str]:
@@ -98,13 +108,16 @@ def _outcome(tuned: "Tuned") -> list[str]:
     return lines
 
 
-def _protect_inputs(arguments: argparse.Namespace, source: Path) -> None:
-    others = [Path(path).expanduser() for path in (*arguments.params, arguments.log) if path]
-    for out, replaceable in ((arguments.output, arguments.overwrite), (arguments.report, False)):
-        for path in others if replaceable else [source, *others]:
-            if out and out.exists() and path.exists() and out.samefile(path):
-                also = ", or pass --overwrite" if path is source and out is arguments.output else ""
-                raise Misuse(f"{out} is one of the inputs; write to another file{also}")
+def _is_in_place(arguments: argparse.Namespace, source: Path) -> bool:
+    """A shipped vehicle's file belongs to the package, so it takes `--overwrite`."""
+    if not (arguments.output.is_file() and arguments.output.samefile(source)):
+        return False
+    return arguments.overwrite or not any(map(source.samefile, shipped_vehicles().values()))
+
+
+def _keep_copy(path: Path) -> Path:
+    names = (path.with_name(f"{path.name}{f'.{i}' if i else ''}.bak") for i in count())
+    return create(filterfalse(is_declared, names), path.read_bytes(), path.stat().st_mode | S_IWUSR)
 
 
 def _learn(log: "Log", lines: list[str], tables: list[Rows], data: dict[str, Any]) -> Vehicle:
@@ -119,14 +132,15 @@ def _learn(log: "Log", lines: list[str], tables: list[Rows], data: dict[str, Any
             [name, f"{e.was:.4g}", f"{e.value:.4g}", f"± {e.deviation:.2g}", e.unit, remark]
         )
     tables.append(rows)
-    lines += [f"in the log: {loss}" for loss in log.losses()]
+    remarks, losses = log_remarks(log)
+    lines += remarks
     if found.unexcited:
         lines.append(
             f"Not excited by the log, or not explained by the model, "
             f"and left as it was: {', '.join(found.unexcited)}."
         )
     estimates = {name: asdict(estimate) for name, estimate in found.estimates.items()}
-    data |= {"estimates": estimates, "unexcited": found.unexcited, "dropped": log.losses()}
+    data |= {"estimates": estimates, "unexcited": found.unexcited} | losses
     return vehicle.overlaid(changes_for(Autopilot(vehicle), found))
 
 

@@ -4,14 +4,17 @@ import csv
 import re
 from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice, repeat, zip_longest
 from math import inf, nan
 from operator import itemgetter
 from typing import NoReturn
 
 from pid_thrust.config.kinds import shown
-from pid_thrust.errors import ConfigError
+from pid_thrust.errors import ConfigError, Fault
+
+MOST_FAULTS = 3
+"""How many rows with one kind of fault are named. The rest are only counted."""
 
 _CELL = re.compile(r"([+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?)(\D*)", re.ASCII)
 _PLAIN = str.maketrans(
@@ -32,6 +35,17 @@ class Column:
     """With the unit that stands under it, or after its numbers."""
     values: list[float]
     """NaN where a cell is blank."""
+
+
+@dataclass
+class Numbers:
+    values: "array[float]"
+    lines: "array[int]"
+    """The line in the file of each row of `values`."""
+    unreadable: int = 0
+    """How many rows were left out."""
+    faults: list[Fault] = field(default_factory=list)
+    """What is wrong with the first few of those."""
 
 
 class CsvTable:
@@ -62,25 +76,44 @@ class CsvTable:
             if sure:
                 break
 
-    def numbers(self, indices: list[int]) -> tuple["array[float]", list[int]]:
-        """Stream these columns, row after row, and list the lines that could not be read."""
-        numbers, unreadable, pick = array("d"), [], itemgetter(*indices)
+    def numbers(self, indices: list[int]) -> Numbers:
+        """Stream these columns, row after row. A blank cell is NaN."""
+        read, pick = Numbers(array("d"), array("q")), itemgetter(*indices)
         head = (_split(line, self._separator) for line in self._head[self.line :])
         marks = _decimal_marks((0, row[i]) for row in head for i in indices if i < len(row))
         thousands = {".": ",", ",": "."}.get("".join(marks))
         for line, row in self._read_rows():
+            if not any(row):
+                continue
             try:
                 if any(row[len(self.titles) :]):
                     raise ValueError("its cells have slipped under the wrong titles")
-                numbers.extend(_floats(pick(row), thousands))
+                read.values.extend(_floats(pick(row), thousands))
+                read.lines.append(line)
             except (IndexError, ValueError):
-                if any(row):
-                    unreadable.append(line)
-        return numbers, unreadable
+                read.unreadable += 1
+                if len(read.faults) < MOST_FAULTS:
+                    read.faults.append(self._fault(line, row, indices, thousands))
+        return read
 
     def refuse(self, line: int | None, problem: str, remedy: str) -> NoReturn:
         place = self._source if line is None else f"{self._source}:{line}"
         raise ConfigError.at(place, problem, remedy)
+
+    def _fault(self, line: int, row: list[str], indices: list[int], thousands: str | None) -> Fault:
+        """The first thing that is wrong with a row."""
+        place, titles = f"{self._source}:{line}", self.titles
+        if surplus := [i for i in range(len(titles), len(row)) if row[i]]:
+            problem = f"column {surplus[0] + 1} is {shown(row[surplus[0]])}, and has no title"
+            return Fault(place, problem, "remove the cell that is too many")
+        for i in sorted(i for i in indices if i < len(row)):
+            try:
+                _floats([row[i]], thousands)
+            except ValueError:
+                problem = f"column {shown(titles[i])} is {shown(row[i].strip())}, not a number"
+                return Fault(place, problem, "give a plain number, such as -1.5")
+        problem = f"column {shown(titles[len(row)])} is missing, after {shown(row[-1].strip())}"
+        return Fault(place, problem, "complete the row, or remove it")
 
     def _read_rows(self) -> Iterator[tuple[int, list[str]]]:
         for number, line in enumerate(chain(self._head[self.line :], self._rest), self.line + 1):
@@ -117,7 +150,8 @@ class Spreadsheet(CsvTable):
                 (_, first), (line, second), *_ = units.values()
                 self.refuse(line, f"has {shown(second)} after {shown(first)}", "use one unit")
             title = " ".join([self.titles[index], *(unit for _, unit in units.values())])
-            columns.append(Column(title, [self._value(n, text, thousands) for n, text, _ in cells]))
+            values = [self._value(n, title, text, thousands) for n, text, _ in cells]
+            columns.append(Column(title, values))
         return columns
 
     def _cell(self, line: int, row: list[str], index: int) -> tuple[int, str, str]:
@@ -145,13 +179,14 @@ class Spreadsheet(CsvTable):
             self.refuse(line, problem, "save numbers with a decimal point, and cells split by `,`")
         return "." if "," in seen else ","
 
-    def _value(self, line: int, text: str, thousands: str) -> float:
+    def _value(self, line: int, title: str, text: str, thousands: str) -> float:
         try:
             value = _float(text, thousands) if text else nan
         except ValueError:
             value = inf
         if abs(value) > 1e12:
-            self.refuse(line, f"{shown(text)} is not a number that makes sense", "mend the cell")
+            problem = f"{shown(title)} is {shown(text)}, not a number that makes sense"
+            self.refuse(line, problem, "mend the cell")
         return value
 
 
@@ -196,7 +231,8 @@ def _floats(cells: Iterable[str], thousands: str | None) -> list[float]:
             return list(map(float, cells))  # The usual case, and several times faster.
         except ValueError:
             pass
-    return [_float(cell.translate(_PLAIN), thousands) for cell in cells]
+    plain = (cell.translate(_PLAIN) for cell in cells)
+    return [nan if text.lower() in _BLANKS else _float(text, thousands) for text in plain]
 
 
 def _float(text: str, thousands: str | None) -> float:

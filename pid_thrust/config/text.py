@@ -7,6 +7,7 @@ from typing import TextIO
 from charset_normalizer import CharsetMatch, from_bytes
 
 from pid_thrust.errors import ConfigError
+from pid_thrust.files.ledger import declare_input
 
 MAX_BYTES = 1_000_000
 
@@ -23,6 +24,7 @@ def read_text(path: Path) -> tuple[str, str]:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise ConfigError.at(path, f"cannot be read ({reason})", "check the path") from None
+    declare_input(path)
     if len(data) > MAX_BYTES:
         raise ConfigError.at(path, "is over 1 MB", "check that it is the right file")
     decoded = _decoded(data)
@@ -33,6 +35,7 @@ def read_text(path: Path) -> tuple[str, str]:
 
 def open_text(path: Path) -> TextIO:
     """A file of any length as a stream of lines, in the encoding of its first megabyte."""
+    declare_input(path)
     with path.open("rb") as file:
         return path.open(encoding=_decoded(file.read(MAX_BYTES)).encoding, errors="replace")
 

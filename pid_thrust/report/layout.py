@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.report.picture import save
 from pid_thrust.signals import AXES, Array
 
 _MOST_NAMED = 16
@@ -37,4 +38,4 @@ def plot_layout(vehicle: Vehicle, envelope: Array, title: str, path: Path) -> No
         panels[key].axvline(0.0, color="k", lw=0.8)
         panels[key].set(xlabel=unit, ylim=(2.6, -0.6))
         panels[key].use_sticky_edges = False
-    figure.savefig(path, dpi=100)
+    save(figure, path)

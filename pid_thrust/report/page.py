@@ -7,6 +7,7 @@ from typing import Any
 
 from plotly.offline import get_plotlyjs
 
+from pid_thrust.files.atomic import write_text
 from pid_thrust.report import charts
 from pid_thrust.sim.flight import DISTURBANCE, Flight
 from pid_thrust.sim.metrics import HEADINGS, figures
@@ -71,4 +72,4 @@ class Page:
         body = "\n".join([f"<h1>{self._title}</h1>", *self._parts])
         text = f'<!DOCTYPE html>\n<html lang="en"><head>{head}'
         text += f"<script>{get_plotlyjs()}</script></head><body>{body}</body></html>"
-        path.write_text(text, "utf-8", errors="replace")
+        write_text(path, text)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from pid_thrust.report.picture import save
 from pid_thrust.signals import Array
 
 
@@ -31,4 +32,4 @@ def plot_panels(title: str, panels: Sequence[Panel], path: Path) -> None:
         axes.set(title=panel.title, xlabel=panel.xlabel, ylabel=panel.ylabel)
         axes.legend(fontsize="small")
         axes.grid(alpha=0.3)
-    figure.savefig(path, dpi=100)
+    save(figure, path)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pid_thrust.geometry import yaw_of
+from pid_thrust.report.picture import save
 from pid_thrust.sim.flight import Flight
 
 _MOST_IN_LEGEND = 12
@@ -47,7 +48,7 @@ def plot_flight(flight: Flight, title: str, path: Path) -> None:
     for key in "PYF":
         panels[key].margins(x=0)
         panels[key].grid(alpha=0.3)
-    figure.savefig(path, dpi=100)
+    save(figure, path)
 
 
 def _from_above(axes: Axes, flight: Flight, yaws: np.ndarray) -> None:

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from PIL import Image
 
+from pid_thrust.files.atomic import writing
 from pid_thrust.geometry import Rotation
 from pid_thrust.signals import Array
 from pid_thrust.sim.flight import Flight
@@ -66,7 +67,9 @@ def animate_swarm(
             figure.draw_artist(artist)
         image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
         images.append(image.quantize(96, Image.Quantize.FASTOCTREE))
-    images[0].save(path, save_all=True, append_images=images[1:], duration=_FRAME_SHOWN, loop=0)
+    first, *rest = images
+    with writing(path) as file:
+        first.save(file, "GIF", save_all=True, append_images=rest, duration=_FRAME_SHOWN, loop=0)
 
 
 def _from_above(ship: Flight, t: float, points: Array) -> Array:

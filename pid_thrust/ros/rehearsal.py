@@ -20,6 +20,7 @@ from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import SetBool
 
 from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.files.atomic import write_text
 from pid_thrust.ros.isolation import isolate, node_command, stop_all
 from pid_thrust.ros.messages import fill, seconds, state_of
 from pid_thrust.ros.node import RELIABLE, STREAM
@@ -38,7 +39,7 @@ def fly_over_ros(
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         namespace = isolate(str(folder))
-        (folder / "overlay.yaml").write_text(json.dumps(overlay))
+        write_text(folder / "overlay.yaml", json.dumps(overlay))
         files = {"vehicle": str(file), "params": [str(folder / "overlay.yaml"), *params]}
         arguments = [word for k, v in files.items() for word in ("-p", f"{k}:={json.dumps(v)}")]
         log = stack.enter_context((folder / "nodes.log").open("w+"))

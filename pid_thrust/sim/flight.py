@@ -1,5 +1,6 @@
 """The record of a flight."""
 
+import codecs
 import csv
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.files.atomic import writing
 from pid_thrust.geometry import Quaternion, Triple, yaw_of
 from pid_thrust.signals import AXES, STATE_COLUMNS, Array, Numbers, State, StateEstimate
 
@@ -94,8 +96,8 @@ class Flight:
 
     def write_csv(self, path: Path) -> None:
         steered = [i for i, thruster in enumerate(self.vehicle.thrusters) if thruster.steering]
-        with path.open("w", newline="") as file:
-            writer = csv.writer(file)
+        with writing(path) as file:
+            writer = csv.writer(codecs.getwriter("utf-8")(file))
             writer.writerow(columns_of(self.vehicle) + extra_columns(self.extras))
             parts = self.states, self.forces, self.angles[:, steered], *self.extras.values()
             for row in np.hstack(parts):

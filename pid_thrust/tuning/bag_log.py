@@ -16,11 +16,14 @@ from rosbags.typesys import Stores, get_typestore
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.errors import ConfigError
 from pid_thrust.estimation.conventions import Conventions
+from pid_thrust.files.ledger import declare_input
 from pid_thrust.signals import STATE_COLUMNS, Array, State
 from pid_thrust.tuning.log import Log, sound_log
 
 _ODOMETRY, _ARRAY = "nav_msgs/msg/Odometry", "std_msgs/msg/Float64MultiArray"
 _FORCES, _ANGLES = "/thrusters/forces", "/thrusters/angles"
+_PARTS = ("metadata.yaml", "*.mcap*", "*.db3*")
+"""All that belongs to a bag, whether it is read or not."""
 
 Record = tuple[str, str, int, bytes]
 """Topic, type, the time of recording in ns, and the serialised message."""
@@ -52,7 +55,9 @@ def read_bag(path: Path, vehicle: Vehicle, namespace: str | None = None) -> Log:
     )
     forces, *angles = (_held(numbers[topic], count, states[:, 0]) for topic in commands)
     rows = np.hstack([states, forces, *(part[:, steered] for part in angles)])
-    return sound_log(str(path), vehicle, rows, dropped)
+    return sound_log(
+        str(path), vehicle, rows, dropped, place=lambda i: f"{path}, message {i + 1} on {odometry}"
+    )
 
 
 def _state(message: Any, conventions: Conventions) -> list[float]:
@@ -92,6 +97,9 @@ def _records(path: Path, dropped: Counter[str]) -> Iterator[Record]:
     if not files:
         remedy = "give a bag's folder or its file, and decompress any .zstd first"
         raise ConfigError.at(path, "holds no .mcap or .db3 file", remedy)
+    for part in _PARTS:
+        for file in files[0].parent.glob(part):
+            declare_input(file)
     for file in files:
         try:
             yield from _of_mcap(file) if file.suffix == ".mcap" else _of_sqlite(file)

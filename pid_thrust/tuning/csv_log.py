@@ -9,6 +9,7 @@ from pid_thrust.config.csv_table import CsvTable
 from pid_thrust.config.kinds import shown
 from pid_thrust.config.text import open_text
 from pid_thrust.config.vehicle import Vehicle
+from pid_thrust.errors import ConfigError
 from pid_thrust.sim.flight import DISTURBANCE, OUTSIDE, SAMPLE, columns_of, extra_columns
 from pid_thrust.tuning.log import FEWEST_ROWS, Log, sound_log
 
@@ -31,16 +32,19 @@ def read_csv(path: Path, vehicle: Vehicle) -> Log:
             problem = f"has no column {missing}, but has {_listed(nearest) or 'none that is known'}"
             table.refuse(None, problem, "name them in a header row, as in the vehicle file")
         if twice := [name for name in wanted if header.count(name) > 1]:
-            table.refuse(None, f"has two columns {twice[0]}", "keep one")
+            table.refuse(table.line, f"has two columns {twice[0]}", "keep one")
         groups = [group for group in _OF_USE if {*extra_columns([group])} <= {*header}]
         columns = [header.index(name) for name in wanted + extra_columns(groups)]
-        numbers, unreadable = table.numbers(columns)
-    rows = np.frombuffer(numbers).reshape(-1, len(columns))
-    if len(rows) < FEWEST_ROWS <= len(unreadable):
-        problem = f"is the first of {len(unreadable)} rows that could not be read"
-        table.refuse(unreadable[0], problem, "give a plain number, such as -1.5, in every column")
-    dropped = +Counter({"rows that could not be read": len(unreadable)})
-    return sound_log(str(path), vehicle, rows, dropped, groups)
+        read = table.numbers(columns)
+    rows = np.frombuffer(read.values).reshape(-1, len(columns))
+    if len(rows) < FEWEST_ROWS <= read.unreadable:
+        first = read.faults[0]
+        problem = f"is the first of {read.unreadable} rows that could not be read: {first.problem}"
+        raise ConfigError.at(first.place, problem, first.remedy)
+    dropped = +Counter({"rows that could not be read": read.unreadable})
+    return sound_log(
+        str(path), vehicle, rows, dropped, groups, read.faults, lambda i: f"{path}:{read.lines[i]}"
+    )
 
 
 def _listed(names: list[str]) -> str:

@@ -11,9 +11,11 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
+from pid_thrust.config.document import parse_document
 from pid_thrust.config.text import read_text
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.errors import ConfigError
+from pid_thrust.files.atomic import write_text
 
 
 def rewrite(source: Path, vehicle: Vehicle, out: Path) -> None:
@@ -22,24 +24,19 @@ def rewrite(source: Path, vehicle: Vehicle, out: Path) -> None:
     A file whose aliases or sections defeat that is written afresh, with its comments on top.
     """
     text, _ = read_text(source)
-    draft = out.with_name(f".{out.name}.{os.getpid()}")
     wanted = _portable(vehicle, out.parent)
     try:
-        try:
-            draft.write_text(_edited(text, _differences(Vehicle.load(source), wanted)), "utf-8")
-            faithful = Vehicle.load(draft).values() == vehicle.values() | wanted
-        except (YAMLError, ConfigError, LookupError, TypeError, AttributeError):
-            faithful = False
-        if not faithful:
-            comments = [line[line.index("#") :] for line in text.splitlines() if "#" in line]
-            given = {key: wanted[key] for key in vehicle.given if wanted.get(key) is not None}
-            draft.write_text(
-                "".join(f"{line}\n" for line in comments) + parameter_file(given), "utf-8"
-            )
-            Vehicle.load(draft)
-        draft.replace(out)
-    finally:
-        draft.unlink(missing_ok=True)
+        draft = _edited(text, _differences(Vehicle.load(source), wanted))
+        loaded = Vehicle.load(parse_document(str(out), draft))
+        faithful = loaded.values() == vehicle.values() | wanted
+    except (YAMLError, ConfigError, LookupError, TypeError, AttributeError):
+        faithful = False
+    if not faithful:
+        comments = [line[line.index("#") :] for line in text.splitlines() if "#" in line]
+        given = {key: wanted[key] for key in vehicle.given if wanted.get(key) is not None}
+        draft = "".join(f"{line}\n" for line in comments) + parameter_file(given)
+        Vehicle.load(parse_document(str(out), draft))
+    write_text(out, draft)
 
 
 def parameter_file(values: Mapping[str, Any]) -> str:

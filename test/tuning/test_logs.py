@@ -75,6 +75,32 @@ def test_a_log_whose_rows_cannot_be_read_is_not_called_too_short(tmp_path):
         read(tmp_path, CLEAN.replace(",-2", ",(2)"))
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (",1.5,", ",fast,", "column vx is fast, not a number"),
+        (",1.5,", ",,", "column vx is empty or nan"),
+        (",-2", ",-inf", "column t1 is -inf"),
+        (",-2", "", "column t1 is missing, after 7.5"),
+        (",-2", ",-2,9", "column 17 is 9, and has no title"),
+        (",1,", ",3,", "columns qx qy qz qw are 0 0 0 3"),
+        ("0.07,", "0.06,", "column t is 0.06, after 0.06"),
+    ],
+)
+def test_a_bad_cell_is_named_by_file_row_column_and_value(old, new, words, tmp_path):
+    lines = ["Pool day", HEADER, "", *ROWS[:7], ROWS[7].replace(old, new), *ROWS[8:]]
+    (fault,) = read(tmp_path, "\n".join(lines)).faults
+    assert (fault.place, fault.problem) == (f"{tmp_path / 'log.csv'}:11", words)
+    with pytest.raises(ConfigError, match=rf"log\.csv:11: {words}"):
+        read(tmp_path, "\n".join(lines[:30]))
+
+
+def test_blank_cells_in_the_optional_columns_lose_no_row(tmp_path):
+    titles = "".join(f",disturbance.{axis}" for axis in ("fx", "fy", "fz", "tx", "ty", "tz"))
+    log = read(tmp_path, "\n".join([HEADER + titles, *(row + ",,,,,," for row in ROWS)]))
+    assert log.losses() == [] and np.isnan(log.flight.extras["disturbance"]).all()
+
+
 def test_what_is_unsound_is_dropped_and_counted(tmp_path):
     rows = [
         *ROWS[:10],

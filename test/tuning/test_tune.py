@@ -190,15 +190,6 @@ def test_a_log_with_no_noise_at_all_gives_a_boats_mass():
     assert learnt(boat(), log)[0].body.mass == approx(28, rel=0.02)
 
 
-def test_the_input_is_never_overwritten_unasked(tmp_path, cli):
-    (file := tmp_path / "boat.yaml").write_text(BOAT_FILE)
-    assert (
-        "--overwrite"
-        in cli("tune", file, "-o", tmp_path / "." / "boat.yaml", status=2)["errors"][0]
-    )
-    assert file.read_text() == BOAT_FILE
-
-
 @pytest.mark.parametrize(
     "text",
     [

@@ -8,6 +8,7 @@ from unittest.mock import patch
 from pid_thrust.bridges.models.markup import Tag, parse, plain_text
 from pid_thrust.bridges.models.search import folder_called
 from pid_thrust.errors import ConfigError
+from pid_thrust.files.ledger import declare_input
 
 
 def expand(path: Path, arguments: Mapping[str, str], paths: Sequence[Path]) -> Tag:
@@ -36,6 +37,7 @@ def expand(path: Path, arguments: Mapping[str, str], paths: Sequence[Path]) -> T
     try:
         with (
             patch.object(xacro, "parse", checked),
+            patch.object(xacro, "all_includes", includes := list[str]()),
             patch.object(substitution_args, "_eval_find", find),
         ):
             text = xacro.process_file(str(path.resolve()), mappings=dict(arguments)).toxml()
@@ -44,4 +46,6 @@ def expand(path: Path, arguments: Mapping[str, str], paths: Sequence[Path]) -> T
             raise refusals[-1] from None
         problem = f"cannot be expanded ({' '.join(str(error).split())[:300]})"
         raise ConfigError.at(path, problem, "mend it, or give --arg NAME:=VALUE") from None
+    for included in includes:  # It has opened those of `load_yaml` by itself.
+        declare_input(Path(included))
     return parse(text, f"{path} (expanded)")
