@@ -99,9 +99,9 @@ class Autopilot:
 
         self._now = Situation(model, estimate, contact, status, demand, diagnosis, feedback)
         if diagnosis.health and self._executor:
-            self._executor.submit(self._builder.set_health, *diagnosis.health)
+            self._executor.submit(self._work_around, *diagnosis.health)
         elif diagnosis.health:
-            self._builder.set_health(*diagnosis.health)
+            self._work_around(*diagnosis.health)
         return command
 
     set_target = _forwarded(Source.set_target)
@@ -311,6 +311,15 @@ class Autopilot:
     def lost(self) -> list[str]:
         """Wrench directions lost to thruster failures, such as `+fy`."""
         return [way for way in self._first_ways if way not in self.capability.ways]
+
+    def _work_around(self, name: str, health: float) -> None:
+        """Build the model for a failed thruster. If that fails, the old model flies on."""
+        try:
+            self._builder.set_health(name, health)
+        except Exception as error:
+            findings = self._fault_manager.findings
+            found = findings.get(name, f"{name} is weak")
+            findings[name] = f"{found}, and that could not be allowed for: {error!r}"
 
     def _swap_model(self) -> None:
         """Hand the newest model to the stages. Never within a step."""

@@ -53,7 +53,11 @@ class ModelBuilder:
     def set_health(self, name: str, health: float) -> None:
         with self._lock:
             self._allocator.set_health(name, health)
-            self._build(self.model.vehicle)
+            try:
+                self._build(self.model.vehicle)
+            except Exception:  # Or every later build would fail in the same way.
+                self._allocator.set_health(name, self.model.allocation.health[name])
+                raise
 
     def set_voltage(self, voltage: float) -> None:
         with self._lock:

@@ -34,10 +34,12 @@ def write_text(path: Path, text: str) -> None:
 
 def create(names: Iterable[Path], content: bytes, mode: int = 0o666) -> Path:
     """Write a new file under the first of these names that is free, and return that name."""
+    taken = FileExistsError(errno.EEXIST, "No name is free")
     for path in names:
         try:
             path.touch(mode, exist_ok=False)
-        except FileExistsError:
+        except FileExistsError as error:
+            taken = error
             continue
         try:
             with writing(path) as file:
@@ -46,7 +48,7 @@ def create(names: Iterable[Path], content: bytes, mode: int = 0o666) -> Path:
             path.unlink()
             raise
         return path
-    raise FileExistsError(errno.EEXIST, "every name is taken")
+    raise taken
 
 
 def append(path: Path, content: bytes, sync: bool) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from math import copysign, inf
 
+from pid_thrust.piloting.layouts import AT_REST, USB, Layout, layouts_with
 from pid_thrust.piloting.options import TeleopOptions
 from pid_thrust.signals import as_number
 
@@ -16,6 +17,7 @@ _REQUESTS = {
     "1": "arm", "0": "disarm", "x": "stop", "g": "land", "\t": "next",
     "2": "manual", "3": "assisted", "4": "autonomous",
 }  # fmt: skip
+_PULL_TRIGGERS = "its layout is not known yet; pull both triggers once, or set `axes` and `buttons`"
 _KEY_STICK = 0.5
 _FIRST_REPEAT, _NEXT_REPEAT = 0.6, 0.2
 """In s. A terminal reports no release, so a key is let go when it fails to repeat."""
@@ -27,6 +29,8 @@ class Intent:
     """None while the pilot is not in command."""
     requests: list[str]
     """Names from `Buttons`."""
+    refusal: str = ""
+    """Why the pad is not obeyed, and what to do about it."""
 
 
 def shaped(value: float, deadzone: float, expo: float) -> float:
@@ -36,11 +40,18 @@ def shaped(value: float, deadzone: float, expo: float) -> float:
 
 
 class Gamepad:
+    """Until it knows the pad's layout, or has seen its axes at rest, only the stop counts."""
+
     def __init__(self) -> None:
+        self._shape: object = None
         self._held: set[str] | None = None
+        self.layout: Layout | None = None
+        self._accepted = self._centred = False
 
     def read(self, options: TeleopOptions, axes: Sequence[float], buttons: Sequence[int]) -> Intent:
         """Raises ValueError if the pad lacks an axis, or the dead-man button."""
+        possible = self._identify(options, axes, buttons)
+        options = self.layout.applied_to(options) if self.layout else options
         if options.buttons.dead_man >= len(buttons):
             raise ValueError(f"it has {len(buttons)} buttons; set buttons.dead_man to one of them")
         indices = asdict(options.buttons)
@@ -48,13 +59,48 @@ class Gamepad:
         # What is down when the pad is first heard was not pressed for us, but a stop always counts.
         before, self._held = held - {"stop"} if self._held is None else self._held, held
         requests = sorted(held - before - {"dead_man"})
-        if "dead_man" not in held or "stop" in held or "disarm" in held:
-            return Intent(None, requests)
-        if max(options.axes) >= len(axes):
-            raise ValueError(f"it has {len(axes)} axes; set `axes` to those, or to -1")
-        values = [0.0 if i < 0 else as_number(f"axes[{i}]", axes[i]) for i in options.axes]
-        pairs = zip(values, options.scales, strict=True)
-        return Intent([k * shaped(v, options.deadzone, options.expo) for v, k in pairs], requests)
+        steering = "dead_man" in held and not held & {"stop", "disarm"}
+        sticks = _sticks(options, axes) if steering else None
+        if self.layout:
+            return Intent(sticks, requests)
+
+        # On an unknown pad, any axis may be a trigger that has not been touched yet.
+        refusal = _PULL_TRIGGERS if len(possible) > 1 else _off_centre(options, axes)
+        self._centred = not refusal or (self._centred and steering)
+        self._accepted = self._accepted or self._centred
+        if not self._accepted:
+            return Intent(None, ["stop"] * ("stop" in requests), refusal)
+        if steering and not self._centred:
+            return Intent(None, requests, refusal)
+        return Intent(sticks, requests)
+
+    def _identify(
+        self, options: TeleopOptions, axes: Sequence[float], buttons: Sequence[int]
+    ) -> list[Layout]:
+        """Returns the layouts that the pad may have. One whose `axes` the user has set has none."""
+        if (shape := (len(axes), len(buttons), options.axes)) != self._shape:
+            self._shape, self._held, self.layout = shape, None, None
+            self._accepted = self._centred = False
+        possible = layouts_with(len(axes), len(buttons)) if options.axes == USB.axes else []
+        shown = (layout for layout in possible if layout.is_shown_by(axes, len(possible) == 1))
+        self.layout = self.layout or next(shown, None)
+        return possible
+
+
+def _sticks(options: TeleopOptions, axes: Sequence[float]) -> list[float]:
+    if max(options.axes) >= len(axes):
+        raise ValueError(f"it has {len(axes)} axes; set `axes` to those, or to -1")
+    values = [0.0 if i < 0 else as_number(f"axes[{i}]", axes[i]) for i in options.axes]
+    pairs = zip(values, options.scales, strict=True)
+    return [k * shaped(v, options.deadzone, options.expo) for v, k in pairs]
+
+
+def _off_centre(options: TeleopOptions, axes: Sequence[float]) -> str:
+    for i, scale in zip(options.axes, options.scales, strict=True):
+        if scale and 0 <= i < len(axes) and not abs(axes[i]) <= max(options.deadzone, AT_REST):
+            remedy = "centre the sticks, or set `axes` to axes that rest at 0"
+            return f"its layout is not known, and axes[{i}] is {axes[i]:.2g}; {remedy}"
+    return ""
 
 
 class Keyboard:

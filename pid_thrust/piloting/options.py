@@ -1,4 +1,4 @@
-"""The parameters of the `teleop` node. The defaults suit an Xbox pad under ROS 2's `joy_node`."""
+"""The parameters of the `teleop` node. The defaults are those of an Xbox pad over USB."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -36,7 +36,8 @@ class TeleopOptions(NodeOptions):
     keyboard: bool = declare(Flag(), "Read keys from the terminal, in place of `joy`.", False)
     axes: tuple[int, ...] = declare(
         Reals((6,), Count(-1)),
-        "The axes of `joy` for forward, left, up, roll, pitch and yaw. -1 for none.",
+        "The axes of `joy` for forward, left, up, roll, pitch and yaw. -1 for none. While "
+        "this is the default, an Xbox pad's [layout](nodes.md#gamepad-layouts) is recognised.",
         (1, 0, 4, 6, 7, 3),
         live=True,
     )

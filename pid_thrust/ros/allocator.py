@@ -12,11 +12,13 @@ from nav_msgs.msg import Odometry
 from pid_thrust.allocation.allocator import Allocator
 from pid_thrust.estimation.conventions import Conventions
 from pid_thrust.geometry import Rotation
+from pid_thrust.ros import diagnostics
 from pid_thrust.ros.battery import Battery
 from pid_thrust.ros.frames import Frames
 from pid_thrust.ros.messages import wrench_about, xyzw
 from pid_thrust.ros.node import BaseNode, run
 from pid_thrust.ros.parameters import declare_vehicle, load_vehicle
+from pid_thrust.ros.rivals import Rivals
 from pid_thrust.ros.thruster_topics import ThrusterTopics
 from pid_thrust.signals import as_quaternion
 from pid_thrust.wrenches import Goal, Goals
@@ -32,6 +34,7 @@ class AllocatorNode(BaseNode):
         self._allocator, self._tuned = Allocator(vehicle), dict[str, Any]()
         declare_vehicle(self, lambda: self._vehicle.values(), self._tune, Allocator.takes_live)
         self.patience = vehicle.commands.timeout
+        self._diagnostics = diagnostics.Diagnostics(self)
         self._frames = Frames(self, Conventions.of(vehicle.odometry))
         self._thrusters = ThrusterTopics(self, vehicle, self._frames, self._allocator.commands)
         self._goals, self._served = Goals(), list[Goal]()
@@ -42,6 +45,8 @@ class AllocatorNode(BaseNode):
             self.listen(WrenchStamped, f"wrench/{name}".rstrip("/"), partial(self._on_wrench, name))
         self.listen(Odometry, "odom", self._on_odometry)
         Battery(self, vehicle.battery.voltage, self._allocator.set_voltage)
+        self.await_discovery()
+        self._rivals = Rivals(self, "thrusters/forces", ["odom"], lambda: bool(self._served))
         self.every(0.05, self._on_timer)
 
     def stop(self) -> None:
@@ -77,6 +82,8 @@ class AllocatorNode(BaseNode):
         goals = self._standing()
         if not goals or goals != self._served:
             self._serve(goals)
+        summary = self._rivals.objection or ("allocating" if goals else "no wrench to follow")
+        self._diagnostics.report(diagnostics.OK, summary, errors=self._rivals.errors)
 
     def _attitude(self) -> Rotation | None:
         fresh = self.now() - self._oriented <= self._vehicle.odometry.timeout
@@ -87,7 +94,7 @@ class AllocatorNode(BaseNode):
 
     def _serve(self, goals: list[Goal]) -> None:
         before, self._sent, self._served = self._sent, self.now(), goals
-        if not goals:
+        if not goals or self.muted:
             self._allocator.reset()
             self._thrusters.publish_zero()
             return

@@ -13,8 +13,10 @@ from std_msgs.msg import Bool, Float64MultiArray
 
 from pid_thrust.autopilot import Autopilot
 from pid_thrust.estimation.conventions import Conventions
+from pid_thrust.records import DISARMED
 from pid_thrust.ros.battery import Battery
 from pid_thrust.ros.frames import Frames
+from pid_thrust.ros.kill_switch import KillSwitch
 from pid_thrust.ros.lockstep import Follower
 from pid_thrust.ros.messages import state_of
 from pid_thrust.ros.node import BaseNode, run
@@ -23,11 +25,15 @@ from pid_thrust.ros.order_topics import OrderTopics
 from pid_thrust.ros.outcomes import Outcomes
 from pid_thrust.ros.parameters import declare_vehicle, load_vehicle
 from pid_thrust.ros.records import Records
+from pid_thrust.ros.rivals import Rivals
 from pid_thrust.ros.sensors import Sensors
 from pid_thrust.ros.status import Status
 from pid_thrust.ros.thruster_topics import ThrusterTopics
 from pid_thrust.ros.views import Views
 from pid_thrust.signals import Answer, Motion, State
+
+_RIGHT_OF_WAY = 0.2
+"""In s. Rivals both get a request, and its client takes the first reply: the leader's."""
 
 
 class ControllerNode(BaseNode):
@@ -35,8 +41,9 @@ class ControllerNode(BaseNode):
 
     def __init__(self, argv: Sequence[str]) -> None:
         super().__init__("controller")
+        self._kill_switch = KillSwitch(self, self._on_kill_switch)  # First made, first served.
         vehicle = load_vehicle(self, argv)
-        self._builder = builder = self.worker()
+        self._builder = builder = self.worker("build a new model")
         self._lockstep: Follower | None = None
         if lockstep := vehicle.plant.lockstep:
             self.set_time(Time())
@@ -61,16 +68,19 @@ class ControllerNode(BaseNode):
             OrderTopics(self, pilot.source(name), name and f"{name}/", sensors, self._queue)
         self.listen(Odometry, "subject/odom", self._on_subject)
         self.listen(PoseStamped, "subject/pose", self._on_subject_pose)
-        self.listen_either_way(Bool, "estop", self._on_kill_switch)
         adopt = partial(builder.run_latest, pilot.set_voltage)
         battery = Battery(self, vehicle.battery.voltage, adopt, pilot.set_battery)
         self._views, self._records = Views(self, pilot, frames), Records(self, pilot)
-        self._status = Status(self, pilot, sensors, battery)
+        self._telemetry = self.side_job("publish its telemetry")
+        topics = ("pressure", "imu") if vehicle.odometry.source == "imu" else ("odom",)
+        commands = "thrusters/forces" if self._thrusters else "body_rates"
+        self.await_discovery()
+        self._rivals = Rivals(self, commands, topics, lambda: pilot.mode != DISARMED)
+        self._status = Status(self, pilot, sensors, battery, self._rivals)
         self.switch("arm", self._on_arm)
         self.switch("emergency_stop", self._on_emergency_stop)
         self.every(min(self._late, 0.05), self._on_timer)
         if lockstep:
-            topics = ("pressure", "imu") if vehicle.odometry.source == "imu" else ("odom",)
             self._lockstep = Follower(self, topics, partial(self._step, None), self._queue.settled)
         self._step(None)
 
@@ -92,7 +102,8 @@ class ControllerNode(BaseNode):
             self._lockstep.stepped(command)
         self._status.stepped(start, command)
         if state is not None and not self._pilot.dropped:
-            self._views.stepped(state, command)
+            with self._telemetry:
+                self._views.stepped(state, command)
             self._records.stepped(state, command)
 
     def _values(self) -> dict[str, Any]:
@@ -108,9 +119,12 @@ class ControllerNode(BaseNode):
     def _on_timer(self) -> None:
         if not self._lockstep and time.monotonic() - self._sensors.heard > self._late:
             self._step(None)
+        if self.muted and self._pilot.mode != DISARMED:
+            self._pilot.disarm()
         self._queue.advance()
         self._status.report()
-        self._views.refresh()
+        with self._telemetry:
+            self._views.refresh()
         self._records.attend()
         if self._shown is not self._pilot.design:  # Each new model has new gains.
             self._shown = self._pilot.design
@@ -131,13 +145,18 @@ class ControllerNode(BaseNode):
         self._step(None)
         self._queue.clear()
 
-    def _on_kill_switch(self, message: Bool) -> None:
-        self._pilot.set_kill_switch(message.data)
-        if message.data:
+    def _on_kill_switch(self, engaged: bool) -> None:
+        self._pilot.set_kill_switch(engaged)
+        if engaged:
             self._halt()
 
     def _on_arm(self, arm: bool) -> Answer:
-        if arm:
+        if arm and self.muted:
+            time.sleep(_RIGHT_OF_WAY)
+            answer = Answer(False, self._rivals.objection)
+        elif arm and self._pilot.mode == DISARMED and self._kill_switch.unheard():
+            answer = Answer(False, "the kill switch on estop has not been heard yet; try again")
+        elif arm:
             answer = self._pilot.arm()
         else:
             self._pilot.disarm()

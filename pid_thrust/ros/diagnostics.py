@@ -1,7 +1,7 @@
 """A node's line on `/diagnostics`."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from math import inf
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -16,22 +16,36 @@ class Diagnostics:
 
     def __init__(self, node: BaseNode) -> None:
         self._node = node
-        self._publisher = node.output(DiagnosticArray, "/diagnostics")
+        self._publisher = node.output(DiagnosticArray, "/diagnostics", mutable=False)
         self._last: tuple[bytes, str] | None = None
         self._sent = -inf
 
     def report(
-        self, level: bytes, message: str, values: Callable[[], Mapping[str, object]]
+        self,
+        level: bytes,
+        message: str,
+        values: Callable[[], Mapping[str, object]] = dict,
+        errors: Sequence[str] = (),
     ) -> None:
+        """`errors`, and the failures of the node's side jobs, add to the message and its level."""
+        failures = self._node.failures
+        level = max(level, ERROR if errors else WARN if failures else OK)
+        message = "; ".join([message, *errors, *failures])
         if (level, message) == self._last and time.monotonic() - self._sent < 1.0:
             return
-        self._last, self._sent = (level, message), time.monotonic()
+        self._last, self._sent, texts = (level, message), time.monotonic(), dict[str, str]()
+        with self._node.side_job("gather its diagnostics"):
+            texts = {key: _text(value) for key, value in values().items()}
+        with self._node.side_job("publish its diagnostics"):
+            self._publish(level, message, texts)
+
+    def _publish(self, level: bytes, message: str, values: Mapping[str, str]) -> None:
         status = DiagnosticStatus(
             level=level,
             name=self._node.get_fully_qualified_name(),
             message=message,
             hardware_id=self._node.get_namespace(),
-            values=[KeyValue(key=key, value=_text(value)) for key, value in values().items()],
+            values=[KeyValue(key=key, value=value) for key, value in values.items()],
         )
         array = DiagnosticArray(status=[status])
         array.header.stamp = self._node.stamp()

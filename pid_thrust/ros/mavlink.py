@@ -59,7 +59,7 @@ class MavlinkNode(BaseNode):
         self.switch("engage", self._on_engage)
         self.switch("autopilot/arm", lambda arm: bridge.arm(time.monotonic(), arm))
         self.every(_POLL, self._poll)
-        self.every(0.1, self._report)
+        self.every(0.1, self.side_job("report its state")(self._report))
 
     def stop(self) -> None:
         self._bridge.release(time.monotonic(), "the bridge is ending")

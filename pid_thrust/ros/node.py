@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -17,10 +18,13 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import Subscription
 from rclpy.time import Time as RosTime
+from rclpy.topic_endpoint_info import TopicEndpointInfo
 from std_srvs.srv import SetBool
 
 from pid_thrust.errors import ConfigError
+from pid_thrust.ros.side_jobs import SideJob
 from pid_thrust.ros.worker import Worker
 from pid_thrust.signals import Answer
 
@@ -33,9 +37,26 @@ RELIABLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
 STREAM = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """For inputs that keep coming. It matches reliable and best-effort publishers alike."""
 
+SLOW_DISCOVERY = 3.0
+"""In s: how long DDS has been seen to take to connect two nodes, when an announcement is lost."""
+
+_USUAL_DISCOVERY = 1.0
+"""In s. Fast DDS announces a new node five times in its first half second."""
 _REPEAT_WARNING_AFTER = 5.0
 _TIME_SLICE = 1e-3
 """In s: how long a worker may keep the interpreter from the control thread. Python's is 5 ms."""
+
+
+class Output:
+    """A publisher that sends nothing while `muted()`."""
+
+    def __init__(self, publisher: Publisher, muted: Callable[[], bool]) -> None:
+        self._publisher, self._muted = publisher, muted
+        self.get_subscription_count: Callable[[], int] = publisher.get_subscription_count
+
+    def publish(self, message: Any) -> None:
+        if not self._muted():
+            self._publisher.publish(message)
 
 
 class BaseNode(Node):
@@ -50,6 +71,10 @@ class BaseNode(Node):
         self._reliable_topics, self._workers = list[str](), list[Worker]()
         self._warned: dict[str, float] = {}
         self.on_dropped: Callable[[str], None] = lambda _: None
+        self._side_jobs: dict[str, SideJob] = {}
+        self._discovered_at = time.monotonic() + _USUAL_DISCOVERY
+        self.muted = False
+        """While another node commands the thrusters, this one's outputs send nothing."""
 
     def now(self) -> float:
         """Seconds of ROS time that have passed. It runs on through a stalled or restarted clock."""
@@ -79,9 +104,20 @@ class BaseNode(Node):
     def _ros_now(self) -> RosTime:
         return self.get_clock().now() if self._lockstep_time is None else self._lockstep_time
 
-    def worker(self) -> Worker:
-        """A new thread, which finishes its jobs before the node ends."""
-        self._workers.append(Worker(self))
+    def side_job(self, what: str) -> SideJob:
+        """For all that control can do without. `what` completes "cannot ..."."""
+        if what not in self._side_jobs:
+            self._side_jobs[what] = SideJob(what, partial(self.warn, what, every=60.0))
+        return self._side_jobs[what]
+
+    @property
+    def failures(self) -> list[str]:
+        """Of the side jobs that are not working."""
+        return [failure for job in [*self._side_jobs.values()] if (failure := job.failure)]
+
+    def worker(self, what: str = "finish a job in the background") -> Worker:
+        """A new thread for side jobs, which finishes them before the node ends."""
+        self._workers.append(Worker(self, self.side_job(what)))
         return self._workers[-1]
 
     def every(self, period: float, callback: Callable[[], None]) -> None:
@@ -103,18 +139,19 @@ class BaseNode(Node):
         raw: bool = False,
     ) -> None:
         """Subscribe. A message for which `callback` raises ValueError is dropped with a warning."""
+        job = self.side_job(f"handle a message on {topic}")
 
         def guarded(message: Any) -> None:
-            try:
-                callback(message)
-            except ValueError as error:
-                self.warn_dropped(topic, error)
+            with job:
+                try:
+                    callback(message)
+                except ValueError as error:
+                    self.warn_dropped(topic, error)
 
-        events = SubscriptionEventCallbacks(use_default_callbacks=False)
-        heard = self.create_subscription(kind, topic, guarded, qos, event_callbacks=events, raw=raw)
+        heard = self.subscribe(kind, topic, guarded, qos, raw)
         if qos is not STREAM:
             if not self._reliable_topics:
-                self.every(1.0, self._warn_of_best_effort)
+                self.every(1.0, self.side_job("check QoS")(self._warn_of_best_effort))
             self._reliable_topics.append(heard.topic_name)
 
     def _warn_of_best_effort(self) -> None:
@@ -125,17 +162,34 @@ class BaseNode(Node):
                     problem = f"{publisher.node_name} publishes {topic} best-effort"
                     self.warn(problem, f"{problem}, which is not received; make it reliable", 60.0)
 
-    def listen_either_way(self, kind: type, topic: str, callback: Callable[[Any], None]) -> None:
-        """For what must not be missed, whether its publisher is reliable or best-effort."""
+    def subscribe(
+        self,
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], None],
+        qos: QoSProfile,
+        raw: bool = False,
+    ) -> Subscription:
+        """`listen` without its guards: an exception ends the node."""
         events = SubscriptionEventCallbacks(use_default_callbacks=False)
-        for policy in (ReliabilityPolicy.RELIABLE, ReliabilityPolicy.BEST_EFFORT):
-            qos = QoSProfile(depth=10, reliability=policy)
-            self.create_subscription(kind, topic, callback, qos, event_callbacks=events)
+        return self.create_subscription(kind, topic, callback, qos, event_callbacks=events, raw=raw)
 
-    def output(self, kind: type, topic: str, qos: QoSProfile = RELIABLE) -> Publisher:
+    def output(
+        self, kind: type, topic: str, qos: QoSProfile = RELIABLE, mutable: bool = True
+    ) -> Output:
         """A publisher without rclpy's watch for mismatched QoS, which every wake-up would poll."""
         events = PublisherEventCallbacks(use_default_callbacks=False)
-        return self.create_publisher(kind, topic, qos, event_callbacks=events)
+        publisher = self.create_publisher(kind, topic, qos, event_callbacks=events)
+        return Output(publisher, lambda: mutable and self.muted)
+
+    def publishers_of(self, topic: str) -> list[TopicEndpointInfo]:
+        """Those that DDS has discovered, this node's own among them."""
+        name = self.resolve_topic_name(topic)
+        return self.get_publishers_info_by_topic(name) if self.count_publishers(name) else []
+
+    def await_discovery(self) -> None:
+        """Return when DDS has had the time to find the nodes that were running before this one."""
+        time.sleep(max(self._discovered_at - time.monotonic(), 0.0))
 
     def switch(self, name: str, callback: Callable[[bool], Answer]) -> None:
         """A SetBool service."""

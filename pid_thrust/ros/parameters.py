@@ -14,7 +14,6 @@ from typing import Any
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rcl_interfaces.srv import SetParameters, SetParametersAtomically
 from rclpy.exceptions import ParameterNotDeclaredException
-from rclpy.node import Node
 from rclpy.parameter import Parameter as RosParameter
 
 from pid_thrust.config.declaration import Parameter, parameters_of, values_of
@@ -24,6 +23,7 @@ from pid_thrust.config.rules import NAMES_KEY
 from pid_thrust.config.shipped import locate, locate_overlay
 from pid_thrust.config.vehicle import Vehicle, parameters
 from pid_thrust.errors import ConfigError
+from pid_thrust.ros.node import BaseNode
 
 _FILES = {
     "vehicle": "The vehicle file, or a shipped vehicle's name.",
@@ -31,7 +31,7 @@ _FILES = {
 }
 
 
-def documents(node: Node, argv: Sequence[str]) -> list[Document]:
+def documents(node: BaseNode, argv: Sequence[str]) -> list[Document]:
     """All that the node was given, weakest first: `vehicle`, `params`, `--params-file`, `-p`."""
     given = {name: _value(p) for name, p in node.get_parameters_by_prefix("").items()}
     if not given.get("use_sim_time") and not any("use_sim_time:=" in word for word in argv):
@@ -59,7 +59,7 @@ def documents(node: Node, argv: Sequence[str]) -> list[Document]:
     return [*found, document_of(given, "--ros-args")]
 
 
-def load_vehicle(node: Node, argv: Sequence[str]) -> Vehicle:
+def load_vehicle(node: BaseNode, argv: Sequence[str]) -> Vehicle:
     sources = documents(node, argv)
     if not any("body." in key or "thrusters." in key for s in sources for key in s.entries):
         remedy = "pass --ros-args -p vehicle:=FILE, or --params-file FILE"
@@ -72,7 +72,7 @@ def load_vehicle(node: Node, argv: Sequence[str]) -> Vehicle:
 
 
 def declare_vehicle(
-    node: Node,
+    node: BaseNode,
     values: Callable[[], Mapping[str, Any]],
     on_change: Callable[[dict[str, Any]], None] | None = None,
     only: Callable[[str], bool] = lambda _: True,
@@ -88,7 +88,7 @@ def declare_vehicle(
 
 
 def declare_options(
-    node: Node,
+    node: BaseNode,
     argv: Sequence[str],
     record: type[Options],
     adopt: Callable[[Options], None],
@@ -113,7 +113,7 @@ class Declared:
 
     def __init__(
         self,
-        node: Node,
+        node: BaseNode,
         declared: Mapping[str, Parameter],
         values: Callable[[], Mapping[str, Any]],
         on_change: Callable[[dict[str, Any]], None] | None,
@@ -177,13 +177,16 @@ class Declared:
 
     def _validate(self, changed: list[RosParameter]) -> SetParametersResult:
         changes = {p.name: _value(p) for p in changed if p.name != "use_sim_time"}
-        try:
-            if changes and self._on_change is not None and not self._ours:
+        if not changes or self._on_change is None or self._ours:
+            return SetParametersResult(successful=True)
+        with self._node.side_job("change a parameter") as job:
+            try:
                 self._on_change(changes)
-        except ConfigError as error:
-            reason = "\n".join(f"{fault.problem}; {fault.remedy}" for fault in error.faults)
-            return SetParametersResult(successful=False, reason=reason)
-        return SetParametersResult(successful=True)
+            except ConfigError as error:
+                reason = "\n".join(f"{fault.problem}; {fault.remedy}" for fault in error.faults)
+                return SetParametersResult(successful=False, reason=reason)
+            return SetParametersResult(successful=True)
+        return SetParametersResult(successful=False, reason=job.failure)
 
 
 def _plain(value: Any) -> Any:

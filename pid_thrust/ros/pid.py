@@ -69,9 +69,10 @@ class PidNode(BaseNode):
             )
         self._heard = now
         self._output.publish(Float64(data=output))
-        for name, publisher in self._terms.items():
-            if publisher.get_subscription_count():
-                publisher.publish(Float64(data=getattr(self._pid.terms, name)))
+        with self.side_job("publish its terms"):
+            for name, publisher in self._terms.items():
+                if publisher.get_subscription_count():
+                    publisher.publish(Float64(data=getattr(self._pid.terms, name)))
 
     def _on_autotune(self, start: bool) -> Answer:
         loop, self._relay = self._loop, None

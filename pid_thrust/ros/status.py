@@ -11,16 +11,17 @@ from pid_thrust.records import DISARMED, FAILSAFE
 from pid_thrust.ros import diagnostics
 from pid_thrust.ros.battery import Battery
 from pid_thrust.ros.node import BaseNode
+from pid_thrust.ros.rivals import Rivals
 from pid_thrust.ros.sensors import Sensors
 from pid_thrust.signals import Command
 
 
 class Status:
     def __init__(
-        self, node: BaseNode, pilot: Autopilot, sensors: Sensors, battery: Battery
+        self, node: BaseNode, pilot: Autopilot, sensors: Sensors, battery: Battery, rivals: Rivals
     ) -> None:
         self._node, self._pilot, self._sensors, self._battery = node, pilot, sensors, battery
-        self._diagnostics = diagnostics.Diagnostics(node)
+        self._diagnostics, self._rivals = diagnostics.Diagnostics(node), rivals
         self._progress = node.output(Float64, "progress")
         self._arrived, self._armed = node.output(Bool, "arrived"), node.output(Bool, "armed")
         refused = node.output(String, "refused")
@@ -39,24 +40,28 @@ class Status:
             self._armed.publish(Bool(data=self._pilot.mode != DISARMED))
 
     def report(self) -> None:
-        node, pilot = self._node, self._pilot
+        node, pilot, complaints = self._node, self._pilot, dict[str, str]()
         self.tell_armed()
+        with node.side_job("publish its progress"):
+            self._tell_progress()
+        summary = f"{pilot.mode}: {pilot.reason}" if pilot.reason else pilot.mode
+        with node.side_job("log its status"):
+            if summary != self._summary:
+                self._summary = summary
+                node.get_logger().info(summary)
+            complaints = self._complaints()
+            for subject, complaint in complaints.items():
+                node.warn(subject, complaint, every=60.0)
+        level = diagnostics.WARN if complaints else diagnostics.OK
+        level = diagnostics.ERROR if pilot.mode == FAILSAFE else level
+        message = "; ".join([summary, *complaints.values()])
+        self._diagnostics.report(level, message, self._values, self._rivals.errors)
+
+    def _tell_progress(self) -> None:
         if self._progress.get_subscription_count() or self._arrived.get_subscription_count():
-            progress = pilot.progress
+            progress = self._pilot.progress
             self._progress.publish(Float64(data=progress.done))
             self._arrived.publish(Bool(data=progress.arrived))
-        summary = f"{pilot.mode}: {pilot.reason}" if pilot.reason else pilot.mode
-        if summary != self._summary:
-            self._summary = summary
-            node.get_logger().info(summary)
-        complaints = self._complaints()
-        for subject, complaint in complaints.items():
-            node.warn(subject, complaint, every=60.0)
-        level = diagnostics.WARN if complaints else diagnostics.OK
-        message = "; ".join([summary, *complaints.values()])
-        self._diagnostics.report(
-            diagnostics.ERROR if pilot.mode == FAILSAFE else level, message, self._values
-        )
 
     def _complaints(self) -> dict[str, str]:
         """By a subject that stays the same while their figures change."""

@@ -18,6 +18,9 @@ from pid_thrust.piloting.options import TeleopOptions
 from pid_thrust.ros.node import BaseNode, run
 from pid_thrust.ros.parameters import declare_options
 
+_RELEASES = 5
+"""How often a release is sent, 50 ms apart. `sticks` is best-effort, and any one may be lost."""
+
 
 class _Link:
     """To one vehicle's controller."""
@@ -29,16 +32,23 @@ class _Link:
         self._orders = node.output(String, f"{prefix}{source}/target/order")
         self._arm = node.create_client(SetBool, f"{prefix}arm")
         self._stop = node.create_client(SetBool, f"{prefix}emergency_stop")
-        self._steering = False
+        self._steering, self._releases = False, 0
 
     def steer(self, sticks: list[float] | None) -> None:
         """A message with no axes gives command up."""
         if sticks or self._steering:
             self._sticks.publish(Joy(axes=sticks or []))
+            self._releases = 0 if sticks else _RELEASES - 1
         self._steering = bool(sticks)
+
+    def repeat_release(self) -> None:
+        if self._releases:
+            self._releases -= 1
+            self._sticks.publish(Joy())
 
     def ask(self, request: str) -> None:
         if request not in ("arm", "disarm", "stop"):
+            self._releases = 0  # A late one would give up the order that follows it.
             self._orders.publish(
                 String(data="land: true" if request == "land" else f"mode: {request}")
             )
@@ -94,9 +104,20 @@ class TeleopNode(BaseNode):
         print(KEYS, flush=True)
 
     def _on_joy(self, message: Joy) -> None:
-        self._act(self._gamepad.read(self._options, message.axes, message.buttons))
+        pad, known = self._gamepad, self._gamepad.layout
+        try:
+            intent = pad.read(self._options, message.axes, message.buttons)
+        except ValueError as error:
+            intent = Intent(None, [], str(error))
+        if intent.refusal:
+            self.warn("joy", f"the gamepad is refused: {intent.refusal}")
+        elif pad.layout and pad.layout is not known:
+            self.get_logger().info(f"the gamepad has the layout of {pad.layout.name}")
+        self._act(intent)
 
     def _on_timer(self) -> None:
+        for link in self._links:
+            link.repeat_release()
         if self._terminal is not None:
             typed = os.read(0, 256) if select.select([0], [], [], 0)[0] else b""
             # An arrow or function key arrives as an escape and some letters, which are not keys.

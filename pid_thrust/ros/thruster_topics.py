@@ -5,7 +5,6 @@ from array import array
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import TransformStamped, WrenchStamped
-from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Float64MultiArray
 
@@ -14,7 +13,7 @@ from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.geometry import FORWARD, about, swing
 from pid_thrust.ros.frames import Frames, namespaced
 from pid_thrust.ros.messages import fill, fill_wrench
-from pid_thrust.ros.node import BaseNode
+from pid_thrust.ros.node import BaseNode, Output
 from pid_thrust.ros.outputs import Outputs
 from pid_thrust.signals import Array
 from pid_thrust.vehicle.ports import Commands
@@ -64,6 +63,10 @@ class ThrusterTopics:
         if self._commands is not None:
             self._send(self._commands, self._commands_for(forces, None))
         self._last_angles = angles
+        with self._node.side_job("publish the thrusters' wrenches"):
+            self._show(forces, requested, achieved)
+
+    def _show(self, forces: Array, requested: Array, achieved: Array) -> None:
         stamp = self._node.stamp()
         for (publisher, message), force, thruster in zip(
             self._each, forces.tolist(), self._vehicle.thrusters, strict=True
@@ -78,14 +81,14 @@ class ThrusterTopics:
                 message.header.stamp, message.header.frame_id = stamp, self._frames.body
                 fill_wrench(message.wrench, self.center, wrench.tolist())
                 publisher.publish(message)
-        if TFMessage is not None:
+        if TFMessage is not None and not self._node.muted:
             self._announce(stamp)
 
     def publish_zero(self) -> None:
         """No thrust, with steerable thrusters left where they point."""
         self.publish(np.zeros(len(self._each)), self._last_angles, np.zeros(6), np.zeros(6))
 
-    def _send(self, publisher: Publisher, values: Array) -> None:
+    def _send(self, publisher: Output, values: Array) -> None:
         self._array.data = array("d", values.tobytes())
         publisher.publish(self._array)
 

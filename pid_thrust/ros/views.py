@@ -37,7 +37,7 @@ class Views:
         self._heard, self._looked = self._signals[:0], 0.0
         self._estimate = EstimateTopics(node, pilot, frames)
         self._markers = node.output(MarkerArray, "markers")
-        self._worker = node.worker()
+        self._worker = node.worker("draw the markers")
         self._last: tuple[State, Command] | None = None
         self._size = max(0.1, *(float(np.linalg.norm(t.position)) for t in pilot.vehicle.thrusters))
 

@@ -9,13 +9,16 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
 from rclpy.service import Service
 
+from pid_thrust.ros.side_jobs import SideJob
+
 
 class Worker(ThreadPoolExecutor):
-    """Does one job at a time, in order. What a job raises is raised on the node's own thread."""
+    """Does one job at a time, in order. What a job raises is the failure of `side_job`."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, side_job: SideJob | None = None) -> None:
         super().__init__(max_workers=1)
         self._node, self._group = node, MutuallyExclusiveCallbackGroup()
+        self._side_job = side_job or SideJob("finish a job", node.get_logger().warning)
         self._latest: dict[object, Future[Any]] = {}
 
     def run(
@@ -28,7 +31,7 @@ class Worker(ThreadPoolExecutor):
 
         def finished(future: Future[Any]) -> None:
             if not future.cancelled():
-                self._node.executor.create_task(then, future)
+                self._node.executor.create_task(self._side_job(then), future)
 
         future = self.submit(job, *arguments)
         future.add_done_callback(finished)
@@ -47,7 +50,9 @@ class Worker(ThreadPoolExecutor):
         async def callback(request: Any, response: Any) -> Any:
             done = rclpy.task.Future(executor=self._node.executor)
             self.run(blocking, request, response, then=done.set_result)
-            return (await done).result()
+            with self._side_job:
+                return (await done).result()
+            return response
 
         self._group.add_entity(service)
         service.callback, service.callback_group = callback, self._group

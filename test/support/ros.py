@@ -1,5 +1,6 @@
 """A node that starts the package's nodes as real processes and talks to them over DDS."""
 
+import re
 import secrets
 import subprocess
 import time
@@ -18,6 +19,7 @@ from std_srvs.srv import SetBool
 from pid_thrust.ros.isolation import node_command, stop_all
 from pid_thrust.ros.messages import fill
 from pid_thrust.ros.node import RELIABLE
+from pid_thrust.ros.side_jobs import SideJob
 
 
 def odometry(position=(0, 0, 0), orientation=(0, 0, 0, 1)):
@@ -51,12 +53,15 @@ class Bench(Node):
         self.spinner = SingleThreadedExecutor()
         self.spinner.add_node(self)
 
-    def start(self, node, *arguments, under="", stdin=None, **parameters):
+    def start(self, node, *arguments, under="", stdin=None, log="nodes.log", **parameters):
         pairs = [word for key, value in parameters.items() for word in ("-p", f"{key}:={value}")]
-        with (self.folder / "nodes.log").open("a") as log:
+        with (self.folder / log).open("a") as file:
             command = node_command(node, self.get_namespace() + under, *map(str, arguments), *pairs)
-            self.processes.append(subprocess.Popen(command, stdin=stdin, stdout=log, stderr=log))
+            self.processes.append(subprocess.Popen(command, stdin=stdin, stdout=file, stderr=file))
         return self.processes[-1]
+
+    def side_job(self, what):
+        return SideJob(what, self.get_logger().warning)
 
     def write(self, name, text):
         (self.folder / name).write_text(text)
@@ -152,4 +157,4 @@ class Bench(Node):
         stop_all(self.processes)
         self.spinner.shutdown()
         self.destroy_node()
-        assert not self.processes or "Traceback" not in self.log, self.log
+        assert not self.processes or not re.search("Traceback|: unexpected ", self.log), self.log
