@@ -122,7 +122,7 @@ class ControllerNode(BaseNode):
         if self.muted and self._pilot.mode != DISARMED:
             self._pilot.disarm()
         self._queue.advance()
-        self._status.report()
+        self._status.report(self._queue.pending)
         with self._telemetry:
             self._views.refresh()
         self._records.attend()

@@ -65,7 +65,7 @@ class BaseNode(Node):
         self.patience = 0.5
         """How long, by the steady clock, ROS time may stand still before `now` moves without it."""
         self._ros_time, self._advanced_at = 0, time.monotonic()
-        self._stalled = False
+        self._stalled = self._simulated = False
         self._lockstep_time: RosTime | None = None
         self._now = 0.0
         self._reliable_topics, self._workers = list[str](), list[Worker]()
@@ -77,8 +77,15 @@ class BaseNode(Node):
         """While another node commands the thrusters, this one's outputs send nothing."""
 
     def now(self) -> float:
-        """Seconds of ROS time that have passed. It runs on through a stalled or restarted clock."""
-        ros_time, steady = self._ros_now().nanoseconds, time.monotonic()
+        """Seconds that have passed. It runs on through a stalled or restarted simulated clock.
+
+        Without one it follows the steady clock: NTP or a GPS fix may step the wall clock by years.
+        """
+        simulated = self._lockstep_time is not None or self.get_clock().ros_time_is_active
+        ros_time = self._ros_now().nanoseconds if simulated else time.monotonic_ns()
+        steady = time.monotonic()
+        if simulated != self._simulated:  # The two clocks have nothing in common.
+            self._simulated, self._ros_time = simulated, 0
         if ros_time != self._ros_time:
             if self._ros_time and ros_time > self._ros_time:
                 self._now += (ros_time - self._ros_time) * 1e-9

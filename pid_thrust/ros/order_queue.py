@@ -45,6 +45,11 @@ class OrderQueue:
             self.outcomes.refused(order.letter, ValueError("a stop came before its turn"))
         self._waiting, self._reading = [], None
 
+    @property
+    def pending(self) -> bool:
+        """Whether an order has come that is not yet given or refused."""
+        return bool(self._reading or self._waiting)
+
     def settled(self) -> bool:
         """Whether every order that can be given by now has been."""
         self.advance()
@@ -66,6 +71,9 @@ class OrderQueue:
                     self.outcomes.accepted(order.letter, id)
             except ValueError as error:
                 self.outcomes.refused(order.letter, error)
+            except Exception as error:  # The worker reports it, but the sender needs an answer.
+                self.outcomes.refused(order.letter, ValueError(f"it raised {error!r}"))
+                raise
             self.advance()
 
 

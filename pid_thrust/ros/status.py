@@ -39,11 +39,11 @@ class Status:
         if self._armed.get_subscription_count():
             self._armed.publish(Bool(data=self._pilot.mode != DISARMED))
 
-    def report(self) -> None:
+    def report(self, order_pending: bool) -> None:
         node, pilot, complaints = self._node, self._pilot, dict[str, str]()
         self.tell_armed()
         with node.side_job("publish its progress"):
-            self._tell_progress()
+            self._tell_progress(order_pending)
         summary = f"{pilot.mode}: {pilot.reason}" if pilot.reason else pilot.mode
         with node.side_job("log its status"):
             if summary != self._summary:
@@ -57,11 +57,12 @@ class Status:
         message = "; ".join([summary, *complaints.values()])
         self._diagnostics.report(level, message, self._values, self._rivals.errors)
 
-    def _tell_progress(self) -> None:
+    def _tell_progress(self, order_pending: bool) -> None:
+        """Both belong to the latest order, which may still be in the queue."""
         if self._progress.get_subscription_count() or self._arrived.get_subscription_count():
             progress = self._pilot.progress
-            self._progress.publish(Float64(data=progress.done))
-            self._arrived.publish(Bool(data=progress.arrived))
+            self._progress.publish(Float64(data=0.0 if order_pending else progress.done))
+            self._arrived.publish(Bool(data=progress.arrived and not order_pending))
 
     def _complaints(self) -> dict[str, str]:
         """By a subject that stays the same while their figures change."""

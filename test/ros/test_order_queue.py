@@ -30,6 +30,8 @@ class Desk:
         assert current_thread() is not main_thread() and self.go.wait(30)
         if message == "bad":
             raise ValueError("it is bad")
+        if message == "worse":
+            raise KeyError(message)
         return lambda: self.given.append((message, current_thread() is main_thread()))
 
 
@@ -77,6 +79,14 @@ def test_a_bad_order_is_reported_and_holds_up_no_other(bench, desk):
     desk.go.set()
     bench.until(lambda: desk.given)
     assert desk.dropped == [("target/path", "it is bad")]
+
+
+def test_an_order_that_fails_unexpectedly_is_still_answered(bench, desk):
+    desk.go.set()
+    desk.put("target/path", "worse")
+    bench.until(lambda: desk.dropped)
+    assert desk.dropped == [("target/path", "it raised KeyError('worse')")]
+    assert not desk.queue.pending
 
 
 def test_an_order_in_a_frame_waits_for_the_first_odometry(bench, desk):

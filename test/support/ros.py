@@ -53,10 +53,14 @@ class Bench(Node):
         self.spinner = SingleThreadedExecutor()
         self.spinner.add_node(self)
 
-    def start(self, node, *arguments, under="", stdin=None, log="nodes.log", **parameters):
+    def start(
+        self, node, *arguments, under="", stdin=None, log="nodes.log", program=(), **parameters
+    ):
+        """`program` stands in for `python -m NODE`."""
         pairs = [word for key, value in parameters.items() for word in ("-p", f"{key}:={value}")]
         with (self.folder / log).open("a") as file:
             command = node_command(node, self.get_namespace() + under, *map(str, arguments), *pairs)
+            command[:3] = program or command[:3]
             self.processes.append(subprocess.Popen(command, stdin=stdin, stdout=file, stderr=file))
         return self.processes[-1]
 
