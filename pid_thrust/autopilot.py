@@ -334,7 +334,8 @@ class Autopilot:
     def _commanding(self) -> Iterator[Commander]:
         """The commander, for an order between two steps. What it decides takes effect at once."""
         self._swap_model()
-        self._commander.observe(self._monitors.alarms(), self._land_detector.contact)
+        alarms = self._monitors.alarms(self._now.status)
+        self._commander.observe(alarms, self._land_detector.contact)
         yield self._commander
         self._adopt(self._commander.status)
 

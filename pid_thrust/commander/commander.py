@@ -265,6 +265,7 @@ class Commander:
         if alarm.cause == JUMP:
             self.sources.overrule_goals("was given before the position jumped")
         elif alarm.cause == FENCE:
+            self.sources.overrule_goals("led it out of the fence")
             self.sources.overrule_pushes("drove it at the fence")
         stops = self._grounded or self._mode == THRUSTER_TEST
         self._fire(Event.ALARM, f"{alarm.reason} ({'zero' if stops else alarm.reaction})")
@@ -337,6 +338,8 @@ class Commander:
     def _waiting(self) -> str:
         if self._mode in (DISARMED, FAILSAFE, LANDED):
             return f"it waits in the mode {self._mode}: {self._reason}".removesuffix(": ")
+        if self._aim.fenced:
+            return "the fence holds it back"
         unknown = " and ".join("xyz"[axis] for axis in self._arrival.unknown)
         return unknown and f"it waits until its position is known in {unknown}"
 

@@ -51,7 +51,7 @@ FAILSAFES = {
         defaults=("descend", "surface", "hold"),
     ),
     FENCE: Failsafe(
-        "being 0.1 m outside the fence",
+        "being 0.1 m outside the fence, or driven at it in open loop",
         (Recovery.ORDER, Recovery.OVERRULE, Recovery.GROUND),
         blocks_orders=True,
     ),

@@ -39,7 +39,7 @@ class Sources:
         """Why the source may not give this order, if it may not. Notes whether it is a repeat."""
         run = self._runs.get((source, order.parts))
         if run and now - run.heard <= _PAUSE and _repeats(run, order):
-            run = run._replace(last=order, heard=now, repeated=True)
+            run = run._replace(last=run.last if run.overruled else order, heard=now, repeated=True)
         else:
             run = _Run(order, now)
         self._runs[source, order.parts] = run
@@ -67,7 +67,7 @@ class Sources:
         self._overrule(by, lambda _, run: run.repeated and run.last.kind == GOAL)
 
     def overrule_pushes(self, by: str) -> None:
-        """Sticks or a wrench that push on as before would trip the alarm again and again."""
+        """Sticks or a wrench that push on, or let it drift, would keep tripping the alarm."""
         self._overrule(by, lambda _, run: run.last.kind in (STICKS, WRENCH), until_reversed=True)
 
     def step_down(self) -> None:
@@ -87,7 +87,8 @@ class Sources:
 def _repeats(run: _Run, order: Order) -> bool:
     """A stream repeats itself by going on, whatever its values."""
     if run.until_reversed:
-        return sum(a * b for a, b in zip(run.last.push, order.push, strict=True)) > 0.0
+        along = sum(a * b for a, b in zip(run.last.push, order.push, strict=True))
+        return along > 0.0 or not any(order.push)
     return order.kind in STREAMS or order.resembles(run.last)
 
 

@@ -4,10 +4,12 @@ from pid_thrust.geometry import BASIS, UP, ZERO, Vector
 from pid_thrust.goals import Hold, StandingOrder, Twist
 from pid_thrust.guidance.active_goal import ActiveGoal
 from pid_thrust.guidance.behaviours import MovingPlace, Scene
+from pid_thrust.guidance.fence import bound, fence_in_force
 from pid_thrust.guidance.leaning import lean_ahead
 from pid_thrust.guidance.look_ahead import LookAhead
 from pid_thrust.guidance.pointing import Pointing
 from pid_thrust.guidance.tracks import AttitudeTrack, PositionTrack, Target
+from pid_thrust.model import fencing
 from pid_thrust.model.model import Model, Trim
 from pid_thrust.records import Aim, Estimate, Feedback, Reference
 from pid_thrust.setpoints import (
@@ -41,6 +43,8 @@ class Guidance:
         self._unknown: tuple[int, ...] = ()
         self._never_measured = {0, 1, 2}
         self._paused, self._following = True, False
+        self._fenced: Target | None = None
+        """The target, if the fence is holding it back."""
         self.configure(model)
 
     def configure(self, model: Model) -> None:
@@ -105,6 +109,9 @@ class Guidance:
         # A goal needs a number even for an axis that has no sensor, and has zero.
         idle = [axis for axis in self._never_measured if not (position and position[axis])]
         forgone = " and ".join("xyz"[axis] for axis in goal.forgone)
+        lost, fenced = forgone and f"its position had never been known in {forgone}", self._fenced
+        if fenced and fenced.position and goal.order.place.fixed and fenced.position != position:
+            position, lost = position and fenced.position, lost or "its goal is outside the fence"
         return Aim(
             order=goal.order,
             following=True,
@@ -113,7 +120,8 @@ class Guidance:
             ignored=idle + [2] * self._model.dynamics.planar,
             along=place.done if isinstance(place, MovingPlace) else None,
             furthest=goal.furthest,
-            place_lost=forgone and f"its position had never been known in {forgone}",
+            place_lost=lost,
+            fenced=fenced is not None,
             attitude_given=goal.attitude_given,
             attitude=goal.ordered_attitude,
             heading_only=self._turning.heading_only,
@@ -151,7 +159,16 @@ class Guidance:
         if self._never_measured:
             goal.forgo(self._never_measured, motion)
         lost = not self._never_measured.issuperset(motion.unknown_position)
-        return goal.advance(scene, motion, self._unmeasured(motion), lost)
+        target = goal.advance(scene, motion, self._unmeasured(motion), lost)
+        # A point that was given has been checked against the fence, and may lie right on it.
+        checked = goal.order.place.fixed or isinstance(goal.place, Hold)
+        return self._bound(target, motion, 0.0 if checked else fencing.MARGIN)
+
+    def _bound(self, target: Target, motion: Motion, margin: float) -> Target:
+        fence, attitude = fence_in_force(self._model, motion), self._turning.attitude
+        inside = bound(target, fence, margin, self._travel, attitude) if fence else target
+        self._fenced = None if inside is target else inside
+        return inside
 
     def _detour_target(self, detour: Detour, estimate: Estimate) -> Target:
         model, motion = self._model, estimate.motion
@@ -193,7 +210,8 @@ class Guidance:
         self._unmeasured(estimate.motion)
         if in_body:  # The reference's axes, which a drone's tilt or an ROV's trim does not lean.
             linear, angular = self._turning.attitude @ linear, self._turning.attitude @ angular
-        return self._leaning(self._advance(estimate, Target(velocity=linear, rate=angular)))
+        target = self._bound(Target(velocity=linear, rate=angular), estimate.motion, fencing.MARGIN)
+        return self._leaning(self._advance(estimate, target))
 
     def _by_axis(self, setpoint: ByAxis, estimate: Estimate) -> Reference:
         (frame, levels, values), motion, model = setpoint, estimate.motion, self._model

@@ -36,7 +36,7 @@ class ReferenceFilter:
 
     def restart(self, velocity: Vector) -> None:
         self._raw = self.planned = self.velocity = velocity
-        self._lead = velocity.times(self.limits.delays)
+        self.lead = velocity.times(self.limits.delays)
         """How far the raw point is ahead."""
         self.lags = (ZERO, ZERO, ZERO)
         self.acceleration = self.delayed = self.goal_acceleration = self.goal_jerk = ZERO
@@ -51,10 +51,10 @@ class ReferenceFilter:
     def stopping_offset(self, attitude: Rotation) -> Vector:
         """How far on the point comes to rest if it starts to brake now."""
         if not (speed := self._raw.norm()):
-            return self._lead
+            return self.lead
         limits, back = self.limits, attitude.inverse() @ (self._raw / -speed)
         brake = _BRAKE * limits.effort * limits.reach.acceleration(back)
-        return self._lead + self._raw * (speed / (2 * brake) + 1 / limits.tail)
+        return self.lead + self._raw * (speed / (2 * brake) + 1 / limits.tail)
 
     def advance(
         self,
@@ -74,7 +74,7 @@ class ReferenceFilter:
         effort, gain = limits.effort * share, 4 * limits.tail / (1 + 4 * limits.tail * dt)
         wanted = (goal_velocity - self._raw) * gain
         if offset is not None:
-            offset = offset - self._lead + goal_velocity.times(limits.delays)
+            offset = offset - self.lead + goal_velocity.times(limits.delays)
             closing, slope = self._closing(dt, to_body, offset, effort, turning)
             wanted = wanted * (1 + slope / gain) + offset * (gain * closing)
         if any(goal_acceleration) or any(self.goal_acceleration):
@@ -104,7 +104,7 @@ class ReferenceFilter:
         self.planned = self._raw - (first + second + third) * smoothing
         self.velocity = self.planned - self.delayed.times(latency)
         held_back = self.planned * 3 + (second + third * 2) * smoothing
-        self._lead = held_back * smoothing + self.velocity.times(latency)
+        self.lead = held_back * smoothing + self.velocity.times(latency)
 
     def _closing(
         self, dt: float, to_body: Rotation, offset: Vector, effort: float, turning: bool

@@ -1,10 +1,13 @@
 """How fast a vehicle may go and still stop inside the fence."""
 
+from dataclasses import replace
 from math import inf, sqrt
 
 from pid_thrust.config.safety import Fence
 from pid_thrust.geometry import Rotation, Vector
 from pid_thrust.model.limits import MotionLimits
+from pid_thrust.model.model import Model
+from pid_thrust.signals import Motion
 
 TOLERANCE = 0.1
 """In m outside, so that a target on the fence is no breach."""
@@ -14,32 +17,45 @@ _BRAKE = 0.6
 """Of the effort. The rest is for a wrong file, and for a wall and the floor at once."""
 
 
-def stoppable_velocity(
+def measurable(model: Model, motion: Motion) -> Fence:
+    """The fence, without the sides that the vehicle cannot measure its distance from."""
+    fence, unknown = model.vehicle.fence, motion.unknown_position
+    if 0 in unknown or 1 in unknown:
+        fence = replace(fence, radius=None)
+    if 2 in unknown or model.dynamics.planar:
+        fence = replace(fence, min_height=None, max_height=None)
+    return fence
+
+
+def overshoot(fence: Fence, position: Vector) -> Vector:
+    return position - fence.nearest(position)
+
+
+def stoppable(
     fence: Fence,
     margin: float,
     limits: MotionLimits,
     attitude: Rotation,
     position: Vector,
-    velocity: Vector,
-) -> Vector:
-    """The level and the vertical part are each slowed along their own line, so that a vehicle
-    brakes as it is heading and can still travel along the floor."""
-    level, vertical = (
-        _slowed(part, fence.room(position, part.unit(), margin), limits, attitude)
-        if part.norm()
-        else part
-        for part in (velocity.horizontal(), velocity.vertical())
-    )
-    return level + vertical
+    way: Vector,
+) -> float:
+    """The speed along a unit vector, level or vertical, that stops `margin` short of the fence.
 
-
-def _slowed(velocity: Vector, room: float, limits: MotionLimits, attitude: Rotation) -> Vector:
-    """room = v / tail + v² / 2a, so that the last of it is closed as gently as any move's."""
-    if room == inf:
-        return velocity
-    way = attitude.inverse() @ velocity.unit()
-    brake = _BRAKE * limits.effort * limits.reach.acceleration(-way)
+    room = v / tail + v² / 2a, so that the last of it is closed as gently as any move's.
+    """
+    if (room := fence.room(position, way, margin)) == inf:
+        return inf
+    body = attitude.inverse() @ way
+    brake = _BRAKE * limits.effort * limits.reach.acceleration(-body)
     knee = brake / limits.tail
-    speed = 2 * brake * room / (knee + sqrt(knee**2 + 2 * brake * room))
-    speed += limits.reach.drag_rate(way, velocity.norm()) * room
-    return velocity.limited(min(speed, limits.tail * room))
+    speed = sqrt(knee**2 + 2 * brake * room) - knee
+    return min(speed + limits.reach.drag_rate(body, speed) * room, limits.tail * room)
+
+
+def level_and_vertical(velocity: Vector) -> list[tuple[Vector, float]]:
+    """The direction and the speed of each part that is not zero.
+
+    Each is braked by itself, so that a vehicle keeps its course and can travel along the floor.
+    """
+    parts = velocity.horizontal(), velocity.vertical()
+    return [(part / speed, speed) for part in parts if (speed := part.norm()) > 1e-9]

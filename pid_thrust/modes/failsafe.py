@@ -2,12 +2,11 @@
 
 from math import inf
 
+from pid_thrust.model import fencing
 from pid_thrust.modes.base import FlightMode, Situation
 from pid_thrust.records import Event
 from pid_thrust.setpoints import Coast, Detour, Setpoint
 
-_FENCE_MARGIN = 0.3
-"""In m: how far inside the fence the vehicle holds."""
 _BLIND_DIP, _BLIND_SAG = 0.12, 0.03
 """Of the spare thrust: taken off until the vehicle should sink at landing speed, and after."""
 _BLIND_RISE = 0.25
@@ -22,7 +21,7 @@ class Failsafe(FlightMode):
         vehicle, reaction = now.model.vehicle, self._reaction
         self._detour = Detour(
             min_height=vehicle.failsafe.surface_height if reaction == "surface" else -inf,
-            fence_margin=_FENCE_MARGIN,
+            fence_margin=fencing.MARGIN,
             descent=vehicle.ground.landing_speed * (reaction == "descend"),
         )
 

@@ -1,11 +1,11 @@
 """The monitors stage: checked odometry, and the alarms that are present now."""
 
-from math import dist, inf
+from math import inf
 
-from pid_thrust.geometry import Vector
 from pid_thrust.goals import WRENCH
 from pid_thrust.model.model import Model
 from pid_thrust.monitors.altimeter import Altimeter
+from pid_thrust.monitors.fence import fence_alarm, outside_radius
 from pid_thrust.monitors.odometry import OdometryMonitor
 from pid_thrust.monitors.subject import SubjectTracker
 from pid_thrust.records import (
@@ -23,8 +23,6 @@ from pid_thrust.records import (
 )
 from pid_thrust.signals import State
 
-_FENCE_TOLERANCE = 0.1
-"""In m, so that a target on the fence is no breach."""
 _BATTERY_DEBOUNCE = 2.0
 """In s. A burst of thrust sags the battery for less long."""
 _RESET_TOLD_FOR = 60.0
@@ -66,20 +64,20 @@ class Monitors:
             subject = self.tracker.predict(odometry.dt * odometry.fresh, timeout)
             odometry = odometry._replace(subject=subject)
         self._take_note(odometry, status.mode != DISARMED)
-        return odometry, self.alarms(self.odometry.jump)
+        return odometry, self.alarms(status, self.odometry.jump)
 
-    def alarms(self, jump: float = 0.0) -> Alarms:
+    def alarms(self, status: Status, jump: float = 0.0) -> Alarms:
         """Also for use between two steps, when a report or a new fence may have changed them."""
-        raised, outside = {}, self._outside_fence()
+        raised, model, motion = {}, self._model, self._last.motion
         if self._last.blind:
             raised[ODOMETRY] = self._last.blind
         if self._battery_alarm:
             raised[BATTERY] = self._low_battery
-        if outside:
-            raised[FENCE] = "it is outside the fence"
+        if breach := fence_alarm(model, motion, status):
+            raised[FENCE] = breach
         if jump > self._model.vehicle.failsafe.max_jump:
             raised[JUMP] = f"its position jumped by {jump:.3g} m"
-        return Alarms(raised, self._low_battery, outside and self._outside_fence(height=False))
+        return Alarms(raised, self._low_battery, bool(breach) and outside_radius(model, motion))
 
     def report_battery(self, voltage: float | None, charge: float | None) -> None:
         options, now = self._model.vehicle.failsafe, self._last.now
@@ -109,15 +107,3 @@ class Monitors:
         self._last, self._armed = odometry, armed
         self._skipped = self._skipped_range or self.tracker.skipped
         self._skipped_range = self.tracker.skipped = ""
-
-    def _outside_fence(self, height: bool = True) -> bool:
-        motion, fence = self._last.motion, self._model.vehicle.fence
-        if not fence.stands:
-            return False
-        ignored = {*motion.unknown_position}
-        if ignored & {0, 1}:
-            ignored |= {0, 1}
-        if self._model.dynamics.planar or not height:
-            ignored.add(2)
-        nearest = Vector(*fence.nearest(motion.position)).replacing(ignored, motion.position)
-        return dist(nearest, motion.position) > _FENCE_TOLERANCE

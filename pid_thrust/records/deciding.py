@@ -84,6 +84,8 @@ class Aim(NamedTuple):
     """The greatest distance that the vehicle has been from this goal."""
     place_lost: str = ""
     """Why `position` is not all that was ordered, if it is not."""
+    fenced: bool = False
+    """Whether the fence is holding the vehicle back."""
     attitude_given: bool = False
     attitude: Rotation | None = None
     """The one that was given, once it has been worked out."""

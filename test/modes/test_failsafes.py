@@ -147,13 +147,12 @@ def test_a_target_outside_the_fence_is_refused(order):
 
 
 @pytest.mark.parametrize(
-    ("velocity", "end"), [([0.4, 0, 0], [2.7, 0, 0]), ([0, 0, -0.3], [0, 0, -1.7])]
+    ("start", "end"), [([3.5, 0, 0], [2.7, 0, 0]), ([0, 0, -2.5], [0, 0, -1.7])]
 )
-def test_it_is_brought_back_inside_the_fence_and_then_obeys_again(velocity, end):
-    loop = flying("bluerov2_heavy", FENCE)
-    loop.pilot.set_target(velocity=velocity)
-    while loop.pilot.mode == "autonomous":
-        loop.run(0.01)
+def test_it_is_brought_back_inside_the_fence_and_then_obeys_again(start, end):
+    loop = flying("bluerov2_heavy", truth=[{"plant.position": start}])
+    loop.pilot.tune(FENCE)
+    loop.run(0.01)
     assert "outside the fence" in loop.pilot.hold().reason
     assert loop.run(8)[-1] == approx(end, abs=0.02)
     assert loop.pilot.set_target(position=[0, 0, 0]).accepted and loop.pilot.mode == "autonomous"
