@@ -86,7 +86,7 @@ class Autopilot:
         self._swap_model()
         model, estimate, _, status, demand, diagnosis, feedback = self._now
 
-        odometry, alarms = self._monitors.check(t, state, estimate, status, feedback)
+        odometry, alarms = self._monitors.check(t, state, estimate, status, demand, feedback)
         estimate = self._observer.update(odometry, status, demand, feedback)
         contact = self._land_detector.update(estimate, status, demand, feedback)
         decided = self._commander.update(estimate, alarms, contact, self._guidance.aim)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pid_thrust.geometry import Rotation, Vector
+from pid_thrust.geometry import ZERO, Rotation, Vector
 
 Array = NDArray[np.float64]
 Numbers = Sequence[float] | Array
@@ -75,6 +75,16 @@ class Motion(NamedTuple):
             orientation.vertical(),
             unknown_position,
             unknown_velocity,
+        )
+
+    def without(self, axes: tuple[int, ...]) -> "Motion":
+        """As if there were no position along these axes, and no velocity at all."""
+        return self._replace(
+            position=self.position.replacing(axes, ZERO),
+            velocity_body=ZERO,
+            velocity_world=ZERO,
+            unknown_position=tuple(sorted({*self.unknown_position, *axes})),
+            unknown_velocity=(0, 1, 2),
         )
 
 

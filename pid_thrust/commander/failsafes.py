@@ -33,7 +33,8 @@ _ROUTINE = (Recovery.ORDER, Recovery.CHOICE, Recovery.GROUND)
 FAILSAFES = {
     STOP: Failsafe("an emergency stop or a kill switch", (Recovery.GONE,), blocks_orders=True),
     ODOMETRY: Failsafe(
-        "no valid odometry for `odometry.timeout`, frozen odometry, or a flyer's height unknown",
+        "no valid odometry for `odometry.timeout`, frozen odometry, or a flyer that loses its "
+        "height, or both its position and its velocity",
         (Recovery.GONE, Recovery.BY_HAND),
         keeps_order=True,
         defaults=("descend", "zero", "zero"),

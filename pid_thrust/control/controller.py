@@ -89,6 +89,7 @@ class Controller:
             wrench=wrench,
             trim=self._trim,
             closed_loop=closed_loop,
+            speed_error=cascade.velocity_error.norm(),
             manoeuvring=reference is None or reference.manoeuvring,
             clipped=clipped,
             climb_error=cascade.velocity_error.z,

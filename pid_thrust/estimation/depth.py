@@ -43,11 +43,12 @@ class DepthFilter:
             self._height, self._climb, self._now = height, 0.0, now
             self._gate.believe()
             return
-        # Three equal poles, made slow enough for the readings' own rate.
-        error, rate = height - self._height, min(self._rate, 0.3 / max(gap, 1e-9))
-        self._height += 3 * rate * gap * error
-        self._climb += 3 * rate**2 * gap * error
-        self._bias += rate**3 * gap * error
+        # Three equal poles, made slow enough for the readings' own rate. A reading counts for
+        # no more because those before it were skipped.
+        error, rate = height - self._height, min(self._rate, 0.3 / max(dt, 1e-9))
+        self._height += 3 * rate * dt * error
+        self._climb += 3 * rate**2 * dt * error
+        self._bias += rate**3 * dt * error
 
     def predict(self, now: float, acceleration: float | None) -> float | None:
         """The height now, or None if pressure has stopped coming."""

@@ -91,7 +91,8 @@ class Guidance:
                     self._travel.wait(estimate.dt, self._motion, feedback.shortfall[0])
                 return self._go(estimate, self._standing_target(estimate))
             case Detour():
-                return self._go(estimate, self._detour_target(value, estimate))
+                reference = self._go(estimate, self._detour_target(value, estimate))
+                return _drifting(reference, estimate.odometry.contradicted)
             case ByAxis():
                 return self._by_axis(value, estimate)
             case SpoolUp():
@@ -295,3 +296,14 @@ class Guidance:
         self._turning.restart(motion, level and not self._model.weightless)
         self._pointing.restart()
         self._paused, self._motion = False, motion
+
+
+def _drifting(reference: Reference, axes: tuple[int, ...]) -> Reference:
+    """With no push along these axes of the world, not even to brake."""
+    if not axes:
+        return reference
+    return reference._replace(
+        planned_velocity=reference.planned_velocity.replacing(axes, ZERO),
+        acceleration=reference.acceleration.replacing(axes, ZERO),
+        free_directions=[BASIS[axis] for axis in axes],
+    )

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from pid_thrust.geometry import ZERO
 from pid_thrust.model import fencing
 from pid_thrust.modes.base import FlightMode, Situation
 from pid_thrust.records import Event
@@ -28,9 +29,15 @@ class Failsafe(FlightMode):
     def update(self, now: Situation) -> Setpoint:
         if self._reaction == "zero" or now.status.grounded:
             return now.no_thrust()
-        if now.estimate.odometry.stale or now.estimate.odometry.frozen:
-            return self._blindly(now)
-        return Setpoint(self._detour) if now.estimate.fresh else now.carry_on()
+        odometry, trim = now.estimate.odometry, now.demand.trim
+        if odometry.stale or odometry.frozen or 2 in odometry.contradicted:
+            setpoint = self._blindly(now)
+        else:
+            setpoint = Setpoint(self._detour) if now.estimate.fresh else now.carry_on()
+        if axes := odometry.contradicted:  # What was learnt along them came from the fault.
+            trim = trim._replace(linear_world=trim.linear_world.replacing(axes, ZERO))
+            return setpoint._replace(trim=trim)
+        return setpoint
 
     def _blindly(self, now: Situation) -> Setpoint:
         """Without feedback, from the trim."""

@@ -7,15 +7,19 @@ from pid_thrust.model.model import Model
 from pid_thrust.monitors.altimeter import Altimeter
 from pid_thrust.monitors.fence import fence_alarm, outside_radius
 from pid_thrust.monitors.odometry import OdometryMonitor
+from pid_thrust.monitors.runaway import RunawayDetector
 from pid_thrust.monitors.subject import SubjectTracker
 from pid_thrust.records import (
+    AUTONOMOUS,
     BATTERY,
     DISARMED,
     FENCE,
     JUMP,
     ODOMETRY,
+    RUNAWAY,
     THRUSTER_TEST,
     Alarms,
+    Demand,
     Estimate,
     Feedback,
     Odometry,
@@ -36,10 +40,12 @@ class Monitors:
         self._low_battery, self._low_since, self._battery_alarm = "", inf, False
         self._reset, self._reset_at, self._armed = "", -inf, False
         self._skipped = self._skipped_range = ""
+        self._runaway, self._placed_at, self._adrift = RunawayDetector(model), inf, False
 
     def configure(self, model: Model) -> None:
         self._model = self._altimeter.model = model
         self.odometry.configure(model)
+        self._runaway.configure(model)
 
     @property
     def dropped(self) -> str:
@@ -49,16 +55,32 @@ class Monitors:
     @property
     def findings(self) -> list[str]:
         recent = self._last.now - self._reset_at < _RESET_TOLD_FOR
-        return [f"odometry was reset: {self._reset}"] if recent else []
+        found = [f"odometry was reset: {self._reset}"] * recent + self.odometry.findings
+        if axes := ", ".join("xyz"[axis] for axis in self._runaway.axes):
+            found.append(f"odometry contradicts the thrust in {axes}, and is ignored there")
+        return found
 
     def check(
-        self, t: float, state: State | None, estimate: Estimate, status: Status, feedback: Feedback
+        self,
+        t: float,
+        state: State | None,
+        estimate: Estimate,
+        status: Status,
+        demand: Demand,
+        feedback: Feedback,
     ) -> tuple[Odometry, Alarms]:
         idle = status.grounded or status.mode in (DISARMED, THRUSTER_TEST)
         driving = not idle and status.stream != WRENCH
         odometry = self.odometry.check(t, state, estimate, feedback.achieved, driving)
         vertical = self._altimeter.update(odometry, status.grounded)
+        if not idle and self._model.vehicle.failsafe.runaway != "off":
+            self._runaway.update(odometry, demand, feedback.achieved)
+        elif self._runaway.running:
+            self._runaway.restart()
         odometry = odometry._replace(vertical=vertical)
+        if axes := self._runaway.axes:
+            odometry = odometry._replace(motion=odometry.motion.without(axes), contradicted=axes)
+        self._adrift = self._is_adrift(odometry, status)
         if self.tracker.subject is not None:
             timeout = self._model.vehicle.guidance.subject_timeout
             subject = self.tracker.predict(odometry.dt * odometry.fresh, timeout)
@@ -71,6 +93,10 @@ class Monitors:
         raised, model, motion = {}, self._model, self._last.motion
         if self._last.blind:
             raised[ODOMETRY] = self._last.blind
+        elif self._adrift:
+            raised[ODOMETRY] = "odometry has lost its position and its velocity"
+        if self._runaway.alarm:
+            raised[RUNAWAY] = self._runaway.alarm
         if self._battery_alarm:
             raised[BATTERY] = self._low_battery
         if breach := fence_alarm(model, motion, status):
@@ -98,6 +124,19 @@ class Monitors:
 
     def report_climb(self, climb: float) -> None:
         self._altimeter.report_climb(climb, self._last.now)
+
+    def _is_adrift(self, odometry: Odometry, status: Status) -> bool:
+        """Whether a flyer that nobody steers can no longer hold its place, as it could before."""
+        motion, model = odometry.motion, self._model
+        if not ({0, 1} & {*motion.unknown_position} and {0, 1} & {*motion.unknown_velocity}):
+            self._placed_at = odometry.now if odometry.fresh else self._placed_at
+            return False
+        if status.mode == DISARMED:
+            self._placed_at = inf
+        lost = odometry.now - self._placed_at > model.vehicle.odometry.timeout
+        steered = status.due != AUTONOMOUS or status.stream == WRENCH
+        explained = status.alarm is not None and status.alarm.cause == RUNAWAY
+        return lost and model.dynamics.flies and not (steered or explained)
 
     def _take_note(self, odometry: Odometry, armed: bool) -> None:
         if armed and not self._armed:

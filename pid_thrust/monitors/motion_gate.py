@@ -7,6 +7,7 @@ from pid_thrust.geometry import IDENTITY, ZERO, Rotation, Vector, by_turn
 from pid_thrust.innovation_gate import SMALLEST_STEP, InnovationGate, Verdict
 from pid_thrust.model.model import Model
 from pid_thrust.monitors.reach import Reach, at_full_thrust
+from pid_thrust.monitors.twist_check import TwistCheck
 from pid_thrust.records import Estimate, Shift
 from pid_thrust.signals import Array, Motion
 
@@ -16,13 +17,15 @@ _KNOCK, _WIDEST_TWIST = 0.5, 50.0
 """In m/s and rad/s: a change of twist that needs no proof, and one that no vehicle makes."""
 _BLOW, _SPIN, _BLOW_LASTS = 3.0, 10.0, 0.1
 """The m/s and rad/s that a blow may give unseen where no twist shows it, for this many s."""
+_POSITION_HELD, _ATTITUDE_HELD = 1.1, 0.3
+"""In s: the longest that odometry may repeat a slow sensor's reading."""
 _SIGMAS = 5.0
 """Of the length of a channel's noise, as the observer measures it."""
 _ALIVE = 1e-6
 """In m and rad. A source that has no twist and never moves by this has shown no scatter."""
 _NAMES = (("position", "m"), ("attitude", "rad"), ("velocity", "m/s"), ("rate", "rad/s"))
 """In the order of `CHANNELS`."""
-_POSITION, _ATTITUDE = 0, 1
+_POSITION, _VELOCITY, _RATE = 0, 2, 3
 
 
 class Gated(NamedTuple):
@@ -50,9 +53,10 @@ class _Interval(NamedTuple):
 class _PoseAndTwist:
     """The gates of travel, or those of turning. Each vouches for the other's readings."""
 
-    def __init__(self, narrowest: float, widest: float, blow: float) -> None:
+    def __init__(self, narrowest: float, widest: float, blow: float, held: float) -> None:
         self.pose_gate, self._blow = InnovationGate(narrowest, widest), blow
         self.twist_gate = InnovationGate(_KNOCK, _WIDEST_TWIST, catches_up=False)
+        self.twist_check = TwistCheck(held)
         self.pose_noise = self.twist_noise = self.acceleration = 0.0
         self.twist = self.travelled = self.innovation = ZERO
         """The twist that is believed, the change of pose that it predicts, and the rest."""
@@ -67,15 +71,18 @@ class _PoseAndTwist:
         expected: Vector,
         interval: _Interval,
         reach: float,
+        placed: bool = True,
     ) -> None:
         """`moved` is from the last pose that was believed, and `expected` is the observer's twist.
 
-        `twist` is None if there is none to judge."""
+        `twist` is None if there is none to judge, and `placed` says that the whole pose is known.
+        """
         (dt, longest, silence), before = interval, self.twist
-        self.rate = Verdict.BELIEVED
-        if twist is not None and not silence:
+        self.rate, check, measured = Verdict.BELIEVED, self.twist_check, twist
+        if twist is not None and not (silence or check.failed):
             self.rate = self._judge_twist(moved, twist, expected, interval)
-        if twist is None or self.twist_gate.doubting:
+            check.failed = placed and self.rate is Verdict.STEP  # The pose never bore it out.
+        if twist is None or self.twist_gate.doubting or check.failed:
             twist, reach = expected, reach + self._blow * min(longest, _BLOW_LASTS)
         self.twist, self.travelled = twist, (before + twist) * (dt / 2)
         self.innovation = moved - self.travelled
@@ -83,6 +90,10 @@ class _PoseAndTwist:
         if silence:
             slack /= 2
         self.pose = self.pose_gate.judge(self.innovation, slack + reach + self.pose_noise, dt)
+        if measured is None or not placed:
+            check.restart()
+        elif dt and self.pose is Verdict.BELIEVED and not silence:
+            check.update(moved, measured, dt, self.pose_noise)
 
     def _judge_twist(
         self, moved: Vector, twist: Vector, expected: Vector, interval: _Interval
@@ -115,8 +126,9 @@ class MotionGate:
     """
 
     def __init__(self, model: Model) -> None:
-        self._travel = _PoseAndTwist(SMALLEST_STEP, model.vehicle.failsafe.max_jump, _BLOW)
-        self._turning = _PoseAndTwist(_SMALLEST_TURN, _WIDEST_TURN, _SPIN)
+        max_jump = model.vehicle.failsafe.max_jump
+        self._travel = _PoseAndTwist(SMALLEST_STEP, max_jump, _BLOW, _POSITION_HELD)
+        self._turning = _PoseAndTwist(_SMALLEST_TURN, _WIDEST_TURN, _SPIN, _ATTITUDE_HELD)
         self._last: Motion | None = None
         self._fixes: dict[int, _Fix] = {}
         self._noise: Array | None = None
@@ -139,6 +151,29 @@ class MotionGate:
 
     def check(self, sample: Motion, now: float, dt: float, gap: float, seen: Estimate) -> Gated:
         """`dt` is the time since the last sample by their stamps, and `gap` by their arrival."""
+        gated = self._check(sample, now, dt, gap, seen)
+        if not (ignored := self._ignored):
+            return gated
+        motion = gated.motion  # A twist of zero is taken for none, and worked out from the poses.
+        if _VELOCITY in ignored:
+            motion = motion._replace(velocity_body=ZERO, velocity_world=ZERO)
+        if _RATE in ignored:
+            motion = motion._replace(rate_body=ZERO)
+        return gated._replace(motion=motion, skipped=gated.skipped + ignored)
+
+    @property
+    def findings(self) -> list[str]:
+        return [
+            f"odometry's {_NAMES[i][0]} contradicts its {_NAMES[i - 2][0]}, and is ignored"
+            for i in self._ignored
+        ]
+
+    @property
+    def _ignored(self) -> tuple[int, ...]:
+        travel, turning = self._travel.twist_check, self._turning.twist_check
+        return (_VELOCITY,) * travel.failed + (_RATE,) * turning.failed
+
+    def _check(self, sample: Motion, now: float, dt: float, gap: float, seen: Estimate) -> Gated:
         last, travel, turning = self._last, self._travel, self._turning
         if last is None:
             return self._seat(Gated(sample))
@@ -165,7 +200,7 @@ class MotionGate:
         velocity = self._velocity(sample, last, attitude, seen.motion)
         if unknown := last.unknown_position + sample.unknown_position:
             moved = moved.replacing(unknown, (travel.twist + (velocity or expected)) * (dt / 2))
-        travel.judge(moved, velocity, expected, interval, reach)
+        travel.judge(moved, velocity, expected, interval, reach, not unknown)
         if unknown and (strayed := self._returned(last, sample, now - gap, now)):
             travel.innovation, travel.pose = strayed, Verdict.STEP
 

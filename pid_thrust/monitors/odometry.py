@@ -32,6 +32,10 @@ class OdometryMonitor:
         self._model = model
         self._gate.configure(model)
 
+    @property
+    def findings(self) -> list[str]:
+        return self._gate.findings
+
     def check(
         self, t: float, state: State | None, seen: Estimate, thrust: Array, driving: bool
     ) -> Odometry:

@@ -51,6 +51,8 @@ class Demand(NamedTuple):
     closed_loop: bool = False
     """Whether the PIDs made the wrench, in this step."""
     manoeuvring: bool = False
+    speed_error: float = 0.0
+    """The size of the velocity loop's error."""
     clipped: bool = False
     """Whether the setpoint's bounds cut the wrench."""
     climb_error: float = 0.0

@@ -77,6 +77,9 @@ class Odometry(NamedTuple):
     skipped: tuple[int, ...] = ()
     """Indices into `CHANNELS` of this step's outliers. `motion` has their predictions instead."""
     vertical: Vertical = Vertical()
+    contradicted: tuple[int, ...] = ()
+    """The world's axes along which motion has contradicted the thrust, in this flight. `motion`
+    has them as unknown."""
 
 
 class Estimate(NamedTuple):

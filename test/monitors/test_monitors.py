@@ -7,7 +7,7 @@ from pytest import approx
 
 from pid_thrust import State
 from pid_thrust.monitors.monitors import Monitors
-from pid_thrust.records import Estimate, Status
+from pid_thrust.records import Demand, Estimate, Status
 from support.stages import DT, model_of, sent
 
 
@@ -21,7 +21,7 @@ class Watch:
         for _ in range(steps):
             self.t += DT
             self.odometry, alarms = self.monitors.check(
-                self.t, state, Estimate(), Status("autonomous"), sent(self.model)
+                self.t, state, Estimate(), Status("autonomous"), Demand(), sent(self.model)
             )
         return [*alarms.raised]
 
