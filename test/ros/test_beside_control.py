@@ -92,6 +92,9 @@ def test_a_second_node_is_silent_and_reported_by_both_until_one_goes(bench, seco
         bench.until(lambda role=role: heard(said, DiagnosticStatus.ERROR, "a second", role))
     assert all("[ERROR]" in log for log in (bench.log, own_log.read_text()))
     assert bench.set_armed(True).success
+    forces.clear()  # DDS may have been slow to connect the two.
+    armed.clear()
+    bench.until(lambda: len(forces) > 50)
     assert all(map(any, forces)) and all(message.data for message in armed)
     first.kill()
     bench.until(lambda: said[-1][0] == DiagnosticStatus.OK and not any(forces[-1]))
