@@ -109,14 +109,16 @@ class RunawayDetector:
         self.restart()
 
     def configure(self, model: Model) -> None:
-        self._model, axes = model, model.capability.level_axes
-        loop = model.gains.travel[0]
-        gain = max(loop.inner.kp, 1e-9)
+        self._model, capability = model, model.capability
+        axes, loops = capability.level_axes, model.gains.travel[:2]
+        if not capability.tilts and {*axes}.isdisjoint(capability.driven):
+            axes, loops = [capability.up_axis], model.gains.travel[2:]  # It can only climb or sink.
+        gain = max(loops[0].inner.kp, 1e-9)
         self._window = max(
             clamp(_WINDOW / gain, _SHORTEST, _LONGEST), 1 / model.vehicle.odometry.rate
         )
-        self._latency = model.vehicle.odometry.delay + float(model.capability.lag[:3].max())
-        spare = max(each.acceleration for each in model.gains.travel[:2])
+        self._latency = model.vehicle.odometry.delay + float(capability.lag[:3].max())
+        spare = max(loop.acceleration for loop in loops)
         self._astray = _ASTRAY * spare / gain
         self._least = _EXCITED * spare * min(model.dynamics.mass[axis] for axis in axes)
 

@@ -5,9 +5,12 @@ from math import radians
 import numpy as np
 import pytest
 
+from pid_thrust import Vehicle
+from pid_thrust.tuning.noise import TYPICAL
 from support.cases import sweep
 from support.faults import FaultyLoop, misturned
-from support.vehicles import REAL
+from support.generated import description
+from support.vehicles import REAL, Loop
 
 
 def misled(name, degrees, twist="body", told=()):
@@ -61,3 +64,14 @@ def test_a_sudden_push_that_overpowers_it_is_no_runaway(case):
     loop.plant.push([0.3 * force, force, 0])
     assert loop.run(5)[-1, 1] > 0.3
     assert "failsafe" not in loop.modes
+
+
+def test_noise_is_no_runaway_on_a_float_that_can_only_climb_or_sink(tmp_path):
+    body = {"mass": 10.0, "inertia": [0.2, 0.2, 0.1], "net_buoyancy": 0.0}
+    thrusters = [([0, 0, 0], [0, 0, 1], -20.0, 20.0, 0.0, 0.1)]
+    (file := tmp_path / "float.yaml").write_text(
+        str(description(body, {"fluid_density": 1000.0}, thrusters))
+    )
+    loop = Loop(Vehicle.load(file, {"odometry.rate": 30, "plant": TYPICAL}), {"plant.seed": 5})
+    loop.run(35)
+    assert loop.pilot.mode == "autonomous"
