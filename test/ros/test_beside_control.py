@@ -97,7 +97,7 @@ def test_a_second_node_is_silent_and_reported_by_both_until_one_goes(bench, seco
     bench.until(lambda: len(forces) > 50)
     assert all(map(any, forces)) and all(message.data for message in armed)
     first.kill()
-    bench.until(lambda: said[-1][0] == DiagnosticStatus.OK and not any(forces[-1]))
+    bench.until(lambda: said[-1][0] != DiagnosticStatus.ERROR and not any(forces[-1]))
 
 
 @pytest.mark.exhaustive

@@ -68,7 +68,8 @@ def test_the_estimate_is_in_odometrys_conventions_and_about_the_frames_origin(be
 
     # The current's 4 N act on the centre of mass, 0.1 m to port of the origin.
     bench.until(lambda: pushes and pushes[-1].wrench.force.x == approx(4.0, rel=0.02))
-    bench.until(lambda: pushes[-1].wrench.torque.z == approx(-0.4, rel=0.05) and estimates)
+    bench.until(lambda: pushes[-1].wrench.torque.z == approx(-0.4, rel=0.05))
+    bench.until(lambda: given and estimates)
     sample, estimate = given[-1], estimates[-1]
     assert (estimate.header.frame_id, estimate.child_frame_id) == (
         "odom_ned",
