@@ -111,7 +111,7 @@ class RunawayDetector:
     def configure(self, model: Model) -> None:
         self._model, capability = model, model.capability
         axes, loops = capability.level_axes, model.gains.travel[:2]
-        if not capability.tilts and {*axes}.isdisjoint(capability.driven):
+        if not capability.moves_level:
             axes, loops = [capability.up_axis], model.gains.travel[2:]  # It can only climb or sink.
         gain = max(loops[0].inner.kp, 1e-9)
         self._window = max(

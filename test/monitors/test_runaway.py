@@ -66,12 +66,10 @@ def test_a_sudden_push_that_overpowers_it_is_no_runaway(case):
     assert "failsafe" not in loop.modes
 
 
-def test_noise_is_no_runaway_on_a_float_that_can_only_climb_or_sink(tmp_path):
+def test_noise_is_no_runaway_on_a_float_that_can_only_climb_or_sink():
     body = {"mass": 10.0, "inertia": [0.2, 0.2, 0.1], "net_buoyancy": 0.0}
     thrusters = [([0, 0, 0], [0, 0, 1], -20.0, 20.0, 0.0, 0.1)]
-    (file := tmp_path / "float.yaml").write_text(
-        str(description(body, {"fluid_density": 1000.0}, thrusters))
-    )
+    file = description(body, {"fluid_density": 1000.0}, thrusters)
     loop = Loop(Vehicle.load(file, {"odometry.rate": 30, "plant": TYPICAL}), {"plant.seed": 5})
     loop.run(35)
     assert loop.pilot.mode == "autonomous"
