@@ -87,7 +87,7 @@ def test_a_latching_switch_that_is_not_engaged_lets_it_arm_and_stops_it_later(be
 def test_a_second_node_is_silent_and_reported_by_both_until_one_goes(bench, second):
     (first, forces), said = flying(bench), reports(bench)
     armed, own_log = bench.record(Bool, "armed"), bench.folder / "second.log"
-    bench.start(second, log=own_log.name, **ROV)
+    bench.start(second, log=own_log.name, **ROV, **{"odometry.rate": 50})
     for role in ("is silent", "is in command"):
         bench.until(lambda role=role: heard(said, DiagnosticStatus.ERROR, "a second", role))
     assert all("[ERROR]" in log for log in (bench.log, own_log.read_text()))
@@ -97,7 +97,7 @@ def test_a_second_node_is_silent_and_reported_by_both_until_one_goes(bench, seco
     bench.until(lambda: len(forces) > 50)
     assert all(map(any, forces)) and all(message.data for message in armed)
     first.kill()
-    bench.until(lambda: said[-1][0] != DiagnosticStatus.ERROR and not any(forces[-1]))
+    bench.until(lambda: said[-1][0] == DiagnosticStatus.OK and not any(forces[-1]))
 
 
 @pytest.mark.exhaustive
