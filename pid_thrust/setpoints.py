@@ -47,7 +47,7 @@ class Excitation(NamedTuple):
 
 
 class SpoolUp(NamedTuple):
-    """An upward force, with only the attitude loops closed and the trim held."""
+    """An upward force, for a vehicle on its feet. It is levelled, and its trim torque is learnt."""
 
     lift: float
 

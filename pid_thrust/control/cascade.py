@@ -34,7 +34,7 @@ class Cascade:
     def reset(self) -> None:
         for pid in self.pids:
             pid.reset()
-        self.velocity_error = ZERO
+        self.velocity_error = self.attitude_error = ZERO
 
     @property
     def trim(self) -> Trim:
@@ -72,7 +72,7 @@ class Cascade:
                 self.velocity.fell_short((wanted - force_world) / dynamics.mass.z)
             force, error = self._tilt.steer(force_world, attitude, reference.orientation)
 
-        axes = self.turning.driven
+        axes, self.attitude_error = self.turning.driven, error
         if reference.free_turns:
             axes = axes.replacing(reference.free_turns, ZERO)
         ahead = rate, to_body @ reference.angular_acceleration - disturbance.angular_body

@@ -7,6 +7,7 @@ import numpy as np
 
 from pid_thrust.control.attitude import DeadReckoning
 from pid_thrust.control.cascade import Cascade
+from pid_thrust.control.leveller import Leveller
 from pid_thrust.control.loops import loop_signals
 from pid_thrust.geometry import BASIS, ZERO, Triple, Vector, clamp
 from pid_thrust.model.model import Model, Trim
@@ -24,6 +25,7 @@ class Controller:
     def __init__(self, model: Model) -> None:
         self._model, self._cascade, self._demand = model, Cascade(model), Demand()
         self._reckoning: DeadReckoning | None = None
+        self._leveller: Leveller | None = None
         self._offset: Array | None = None
         self._blended_for = 0.0
         self._steady = Trim()
@@ -36,6 +38,7 @@ class Controller:
     def reset(self) -> Demand:
         """Forget the trim, as on disarming."""
         self._cascade.reset()
+        self._leveller = None
         self._demand, self._offset, self._steady = Demand(), None, Trim()
         return self._demand
 
@@ -73,10 +76,11 @@ class Controller:
                 wrench, rates, closed_loop = value
             case Coast(lift):
                 wrench = self._coast(lift, estimate)
-            case SpoolUp(lift) if reference:
-                trim = self._trim
-                torque = self.track(reference, estimate, feedback)[3:]
-                wrench, self._trim = (*self._model.capability.up_body * lift, *torque), trim
+            case SpoolUp(lift):
+                wrench = self._spool_up(lift, setpoint.trim, estimate, contact)
+            case _ if reference and contact.touching:
+                wrench = self._set_down(reference, contact.touching, estimate, contact, feedback)
+                closed_loop = True
             case _ if reference:
                 wrench, closed_loop = self.track(reference, estimate, feedback), True
                 if isinstance(value, ByAxis):
@@ -85,6 +89,11 @@ class Controller:
                     wrench, clipped = self._clip(wrench, value)
         if value is not None:
             wrench = self._blend(wrench, setpoint.blend, estimate.tick)
+            if not (isinstance(value, SpoolUp) or (reference and contact.touching)):
+                self._leveller = None
+        if contact.test_lift is not None and not self._leveller:
+            wrench = self._tested(wrench, contact.test_lift, estimate.motion)
+        tilt = self._leveller.error if self._leveller else cascade.attitude_error
         self._demand = Demand(
             wrench=wrench,
             trim=self._trim,
@@ -94,6 +103,8 @@ class Controller:
             clipped=clipped,
             climb_error=cascade.velocity_error.z,
             body_rates=rates or self._body_rates(estimate),
+            planned_climb=reference.velocity.z if reference else last.planned_climb,
+            tilt_error=tilt.without(estimate.motion.vertical_body).norm(),
         )
         return self._demand
 
@@ -104,6 +115,56 @@ class Controller:
         self._steady = self._where_closed(estimate.steady, reference)
         force, torque = self._cascade.update(estimate.dt, estimate.motion, reference, disturbance)
         return (*force, *torque)
+
+    def _spool_up(
+        self, lift: float, trim: Trim | None, estimate: Estimate, contact: Contact
+    ) -> Wrench:
+        if self._leveller is None:
+            self._leveller = Leveller(self._model, estimate.motion, self._trim.angular_body)
+        elif trim:
+            self._leveller.trim = trim.angular_body
+        lift = lift if contact.test_lift is None else min(lift, contact.test_lift)
+        wrench = self._on_feet(self._leveller, lift, self._trim, estimate, learns=True)
+        self._trim = self._trim._replace(angular_body=self._leveller.trim)
+        return wrench
+
+    def _set_down(
+        self,
+        reference: Reference,
+        trim: Trim,
+        estimate: Estimate,
+        contact: Contact,
+        feedback: Feedback,
+    ) -> Wrench:
+        """Only the height stays in closed loop. The others would fight a slope or a moving deck."""
+        self._leveller = self._leveller or Leveller(self._model, estimate.motion, trim.angular_body)
+        free = {*reference.free_directions, *BASIS[:2]}
+        reference = reference._replace(free_directions=[*free], free_turns=range(3))
+        lift = estimate.motion.vertical_body.dot(self.track(reference, estimate, feedback)[:3])
+        lift = lift if contact.test_lift is None else contact.test_lift
+        return self._on_feet(self._leveller, lift, trim, estimate, learns=False)
+
+    def _on_feet(
+        self, leveller: Leveller, lift: float, trim: Trim, estimate: Estimate, learns: bool
+    ) -> Wrench:
+        model, motion = self._model, estimate.motion
+        hover = max(model.hover(trim), model.dynamics.net_weight / 2)
+        share = max(lift / hover, 0.0) if model.dynamics.flies else 1.0
+        if learns:
+            leveller.learn(estimate.dt, motion, share)
+        torque = leveller.torque(estimate.dt, motion, share)
+        self._cascade.turning.rate_target = leveller.loops.rate_target
+        force = Vector(*model.open_loop(lift, motion.vertical_body, trim)[:3])
+        return (*force, *torque)
+
+    def _tested(self, wrench: Wrench, most: float, motion: Motion) -> Wrench:
+        """An open-loop wrench, with no more lift than the land detector's test allows."""
+        force, torque = Vector(*wrench[:3]), Vector(*wrench[3:])
+        if (lift := motion.vertical_body.dot(force)) <= most:
+            return wrench
+        if not self._model.dynamics.flies:
+            return (*force + motion.vertical_body * (most - lift), *torque)
+        return (*force * (most / lift), *torque * (most / lift))
 
     def _where_closed(self, disturbance: Trim, reference: Reference) -> Trim:
         """Cancelling a disturbance is feedback, so an axis that has none keeps its old trim."""

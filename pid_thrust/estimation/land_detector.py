@@ -1,40 +1,80 @@
-"""The land detector: a vehicle is on the ground if it stands still on too little thrust."""
+"""The land detector: ground is what holds the vehicle whatever its thrust. See docs/ground.md."""
 
-from math import cos
+from enum import Enum, auto
+from math import cos, hypot
+from typing import NamedTuple
 
+from pid_thrust.estimation.climb import ClimbFilter, SpeedGain
+from pid_thrust.estimation.thrust_test import LiftLevels, ThrustTest
+from pid_thrust.geometry import ZERO, Triple, clamp
 from pid_thrust.goals import WRENCH
 from pid_thrust.model.model import Model, Trim
-from pid_thrust.records import DISARMED, Contact, Demand, Estimate, Feedback, Status
+from pid_thrust.records import DISARMED, TAKE_OFF, Contact, Demand, Estimate, Feedback, Status
 from pid_thrust.signals import Motion
 
-_PERIOD = 0.05
-"""In s: how often the detector runs in closed-loop flight."""
+_TOUCHING_FOR, _SETTLING_FOR, _IDLING_FOR = 0.1, 0.1, 0.2
+"""In s: how long the evidence for each stage must last, beyond the time that it takes to show."""
+_SHORTEST_CONTACT = 0.3
+"""In s. A vehicle that bounces, or tips onto its other feet, is at rest again by then."""
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 4.0
+"""In s. After a test that lifted the vehicle the next one waits, each time twice as long."""
+_HEAVE, _FALL = 0.1, 0.4
+"""In gravities: what a deck or a drifting estimate is allowed in a test; what only a fall does."""
+_SLIPPED, _MOVED, _FELL = 0.08, 0.15, 0.3
+"""In m/s gained beyond that: to leave ground that was only assumed, to call a test off, and to
+leave ground that was proved."""
+_LIKELY, _CERTAIN = 4.0, 6.0
+"""In deviations of the climb rate, added to those. Proved ground must outlast hours of noise."""
+_FAINTEST = 1 / 3
+"""In gravities: idling lasts until this much of a fall would have shown through the noise."""
+_FASTEST_DECK, _FASTEST_BOTTOM = 2.0, 0.1
+"""In m/s, up or down: of what a flyer lands on, and a diver."""
 _STILL = 0.25
 """In m/s. An estimator at rest wanders less than this."""
-_SUPPORTED_FOR = 0.3
-"""In s."""
-_LOW_THRUST = 0.4
-"""With this fraction of the downward thrust used and still no descent, the ground is holding."""
-_IDLING = 0.8
-"""On the ground, thrust under this fraction of hovering is not what holds the vehicle."""
 _STEADY = 0.05
 """In m/s: an error in climb rate that is only noise."""
 _STICK_DOWN = -0.1
-_CLIMB_SMOOTHING = 0.08
-"""In s: the time constant on a climb rate that is differenced from heights."""
+_TRIM_RECOVERS = 1.0
+"""In s after a contact: when the trim is free of it again."""
 _OVERTURNED, _USUAL_TILT, _OVERTURNED_FOR = 0.3, 0.6, 1.0
 """Standing still this many rad past the tilt limit (at least the usual), for this many s."""
+_PERIOD = 0.05
+"""In s: how often the stages are looked at in free flight."""
+
+
+class Stage(Enum):
+    """Named as in PX4's land detector."""
+
+    FLYING = auto()
+    GROUND_CONTACT = auto()
+    MAYBE_LANDED = auto()
+    LANDED = auto()
+
+
+class Evidence(NamedTuple):
+    down: bool
+    """Whether the vehicle is meant to go down, or to stay there."""
+    light: bool
+    """Whether thrust and drag are too little to bear it."""
+    idle: bool
+    held: bool
+    """Whether it has gained no downward speed, and moves no faster than ground can."""
+    lifted: bool
+    """Whether it has gained upward speed since the test began."""
 
 
 class LandDetector:
     def __init__(self, model: Model) -> None:
-        self._model, self.contact = model, Contact()
-        self._looked = self._supported_for = self._overturned_for = 0.0
-        self._height: float | None = None
-        self._free_trim = Trim()
+        self.contact, self._looked = Contact(), 0.0
+        self._climb = ClimbFilter(0.0, model.capability.up_axis)
+        self.configure(model)
+        self._start()
 
     def configure(self, model: Model) -> None:
-        self._model = model
+        self._model, self._levels, up = model, LiftLevels.of(model), model.capability.up_axis
+        downward = max(self._levels.weight, self._levels.span)
+        self._climb.gravity = max(downward / model.dynamics.mass[up], 1e-3)
+        self._latency = model.vehicle.odometry.delay + float(model.capability.lag[up])
 
     def report_airborne(self, airborne: bool) -> None:
         self.contact = self.contact._replace(airborne=airborne)
@@ -42,60 +82,173 @@ class LandDetector:
     def update(
         self, estimate: Estimate, status: Status, demand: Demand, feedback: Feedback
     ) -> Contact:
-        elapsed = estimate.now - self._looked
-        if not estimate.fresh or (demand.closed_loop and not status.grounded and elapsed < _PERIOD):
+        if not (self._model.dynamics.flies or _descending(status)):
+            if self._watching:
+                self._start()
             return self.contact
-        self._looked, dt = estimate.now, 0.0 if estimate.odometry.resumed else elapsed
-        descending = status.alarm is not None and status.alarm.reaction == "descend"
-        if not (self._model.dynamics.flies or descending):
+        self._watching, odometry = True, estimate.odometry
+        if (odometry.overdue or odometry.frozen) and self.contact.touching:
+            self._enter(Stage.FLYING if odometry.blind else Stage.GROUND_CONTACT)
+            self.contact = self.contact._replace(touching=self._touching, test_lift=None)
+        if not estimate.fresh:
             return self.contact
+        if read := self._climb.update(estimate):
+            self._sinking.add(self._climb, _HEAVE)
+            self._rising.add(self._climb, _HEAVE)
+            self._falling.add(self._climb, _FALL)
+        elapsed, lift = estimate.now - self._looked, _lift(estimate.motion, demand.wrench[:3])
+        free = demand.closed_loop and self._stage is Stage.FLYING and lift > self._light
+        if free and elapsed < _PERIOD:
+            return self.contact
+        self._looked, dt = estimate.now, 0.0 if odometry.resumed else elapsed
 
-        if status.mode == DISARMED:
-            self._free_trim = Trim()
-        overturned = self._overturned(estimate.motion)
-        lying = overturned and self.contact.still and status.mode != DISARMED
+        self._stayed += dt
+        if read:  # Time without a reading proves nothing.
+            self._advance(self._weigh(estimate.motion, status, demand, feedback), lift, demand)
+        if self._test:
+            self._test.advance(dt)
+        self._proved = self._stage is Stage.LANDED or (self._proved and status.grounded)
+        self._learn_trim(status, demand)
+        self.contact = self._describe(estimate.motion, demand)
+
+        lying = self.contact.overturned and self.contact.still and status.mode != DISARMED
         self._overturned_for = self._overturned_for + dt if lying else 0.0
-        climb, speed = self._speeds(dt, estimate.motion)
-        resting = speed < _STILL and self._thrust_is_low(estimate, status, demand, feedback)
-        self._supported_for = self._supported_for + dt if resting else 0.0
-        supported = self._supported_for >= _SUPPORTED_FOR
-        self.contact = Contact(climb, speed < _STILL, self.contact.airborne, supported, overturned)
-
         if self._overturned_for > _OVERTURNED_FOR:
             return self.contact._replace(crashed=True)
-        if status.mode != DISARMED and not status.grounded:
-            if supported and status.stream != WRENCH:
-                return self.contact._replace(touch_down=self._free_trim)
-            if abs(demand.climb_error) < _STEADY:
-                self._free_trim = demand.trim
+        # A take-off that is back on the ground says why itself.
+        if self.contact.supported and not (status.grounded or status.mode in (DISARMED, TAKE_OFF)):
+            return self.contact._replace(touch_down=self._free_trim)
         return self.contact
 
-    def _thrust_is_low(
-        self, estimate: Estimate, status: Status, demand: Demand, feedback: Feedback
-    ) -> bool:
+    def _start(self) -> None:
+        self.contact, self._free_trim = Contact(airborne=self.contact.airborne), Trim()
+        self._climb = ClimbFilter(self._climb.gravity, self._model.capability.up_axis)
+        self._sinking, self._rising, self._falling = SpeedGain(-1), SpeedGain(1), SpeedGain(-1)
+        self._overturned_for = self._pause = 0.0
+        self._watching = self._proved = False
+        self._enter(Stage.FLYING)
+
+    def _enter(self, stage: Stage, test: ThrustTest | None = None) -> None:
+        self._stage = self._pending = stage
+        self._test, self._rising.speed = test, 0.0
+        self._stayed = self._pending_for = 0.0
+
+    def _advance(self, evidence: Evidence, lift: float, demand: Demand) -> None:
+        """Go to the stage that the evidence has pointed to for long enough."""
+        stage, wait = self._indicated(evidence, demand.closed_loop)
+        self._pending_for = self._pending_for + self._climb.dt if stage is self._pending else 0.0
+        self._pending = stage
+        if stage is self._stage or self._pending_for < wait:
+            return
+        if self._stage is Stage.MAYBE_LANDED and stage is Stage.FLYING:
+            self._pause = clamp(2 * self._pause, _FIRST_PAUSE, _LONGEST_PAUSE)
+        # Only closed loops could have matched their thrust to a push as it came.
+        peak = min(self._light, self._levels.light(self._levels.weight))
+        test = ThrustTest(self._levels, lift, peak if demand.closed_loop else lift)
+        self._enter(stage, test if stage is Stage.MAYBE_LANDED else None)
+
+    def _indicated(self, now: Evidence, closed_loop: bool) -> tuple[Stage, float]:
+        """The stage that this evidence points to, and for how many s it must."""
+        climb, borne = self._climb, now.down and now.light and now.held
+        latency = self._latency + climb.lag
+        match self._stage:
+            case Stage.FLYING if borne and now.idle and not closed_loop:
+                return Stage.MAYBE_LANDED, 0.0
+            case Stage.FLYING if borne:
+                return Stage.GROUND_CONTACT, _TOUCHING_FOR + latency + self._pause
+            case Stage.GROUND_CONTACT if borne:
+                return Stage.MAYBE_LANDED, _SETTLING_FOR
+            case Stage.GROUND_CONTACT if self._stayed > _SHORTEST_CONTACT:
+                return Stage.FLYING, 0.0
+            case Stage.MAYBE_LANDED if now.lifted and closed_loop:
+                return Stage.FLYING, 0.0
+            case Stage.MAYBE_LANDED if not (now.down and now.held):
+                return Stage.GROUND_CONTACT, 0.0
+            case Stage.MAYBE_LANDED if now.idle:
+                shows = self._noise / (_FAINTEST * climb.gravity)
+                return Stage.LANDED, _IDLING_FOR + latency + shows
+            case Stage.LANDED if self._falls or not (now.down and now.light):
+                return Stage.FLYING, 0.0
+        return self._stage, 0.0
+
+    def _weigh(self, motion: Motion, status: Status, demand: Demand, feedback: Feedback) -> Evidence:
+        climb, dynamics, up = self._climb, self._model.dynamics, motion.vertical_body
+        drag = dynamics.net_weight - up.dot(dynamics.load(up, up * climb.climb, ZERO)[0])
+        fastest = (_FASTEST_DECK if dynamics.flies else _FASTEST_BOTTOM) + climb.deviation
+        swelling = self._test is not None and self._test.swelling
+        return Evidence(
+            down=self._wants_down(status, demand),
+            light=_lift(motion, demand.wrench[:3]) + drag < self._light,
+            idle=_lift(motion, feedback.achieved[:3].tolist()) < self._levels.idle and not swelling,
+            held=self._sinking.speed < _MOVED + self._noise and abs(climb.climb) < fastest,
+            lifted=self._rising.speed > _MOVED + self._noise,
+        )
+
+    def _wants_down(self, status: Status, demand: Demand) -> bool:
         if status.mode == DISARMED:
+            return not self.contact.airborne
+        if status.stream == WRENCH:
+            return False
+        if status.sticks[2] < _STICK_DOWN:
             return True
-        dynamics, capability = self._model.dynamics, self._model.capability
-        lift = estimate.motion.vertical_body.dot(feedback.achieved[:3].tolist())
-        hover = self._model.hover(self._free_trim)
-        if status.grounded:
-            return lift < _IDLING * hover
-        pressing = demand.closed_loop and demand.climb_error < -_STEADY
-        pressing = pressing or status.sticks[2] < _STICK_DOWN
-        down = dynamics.net_weight if dynamics.flies else capability.spare[capability.up_axis, 0]
-        return pressing and lift < hover - _LOW_THRUST * down and not estimate.odometry.frozen
+        if not demand.closed_loop:
+            return status.grounded or status.mode == TAKE_OFF or _descending(status)
+        # The test upsets the loops, so from then on only the plan counts.
+        tested = self._stage in (Stage.MAYBE_LANDED, Stage.LANDED)
+        return demand.planned_climb < _STEADY and (tested or demand.climb_error < -_STEADY)
 
-    def _speeds(self, dt: float, motion: Motion) -> tuple[float, float]:
-        """The climb rate and the speed; from heights alone if no velocity is measured."""
-        if not motion.unknown_velocity:
-            self._height = None
-            return motion.velocity_world.z, motion.velocity_body.norm()
-        before = motion.position.z if self._height is None or not dt else self._height
-        climb = (motion.position.z - before) / (_CLIMB_SMOOTHING + dt)
-        self._height = before + climb * dt
-        return climb, abs(climb)
+    def _learn_trim(self, status: Status, demand: Demand) -> None:
+        """Keep the trim of the last steady flight."""
+        flying = self._stage is Stage.FLYING and self._stayed > _TRIM_RECOVERS
+        if status.mode == DISARMED:
+            self._free_trim, self._pause = Trim(), 0.0
+        elif flying and not status.grounded and abs(demand.climb_error) < _STEADY:
+            self._free_trim, self._pause = demand.trim, 0.0
 
-    def _overturned(self, motion: Motion) -> bool:
+    def _describe(self, motion: Motion, demand: Demand) -> Contact:
         capability, limit = self._model.capability, max(self._model.gains.max_tilt, _USUAL_TILT)
         upright = capability.up_body.dot(motion.vertical_body)
-        return capability.tilts and upright < cos(limit + _OVERTURNED)
+        free, supported = self._stage is Stage.FLYING, self._stage is Stage.LANDED
+        climb = motion.velocity_world.z if free and demand.closed_loop else self._climb.climb
+        speed = hypot(*motion.velocity_world[:2], climb)
+        return Contact(
+            climb=climb,
+            still=supported or speed < _STILL + self._climb.deviation,
+            airborne=self.contact.airborne,
+            supported=supported,
+            overturned=capability.tilts and upright < cos(limit + _OVERTURNED),
+            falling=self._falls,
+            touching=self._touching,
+            test_lift=self._test.lift if self._test else None,
+            climb_noise=self._noise,
+            latency=self._latency + self._climb.lag,
+        )
+
+    @property
+    def _touching(self) -> Trim | None:
+        unproved = self._stage in (Stage.GROUND_CONTACT, Stage.MAYBE_LANDED)
+        return self._free_trim if unproved else None
+
+    @property
+    def _light(self) -> float:
+        return self._levels.light(self._model.hover(self._free_trim))
+
+    @property
+    def _noise(self) -> float:
+        return _LIKELY * self._climb.deviation
+
+    @property
+    def _falls(self) -> bool:
+        climb = self._climb
+        if not self._proved:
+            return self._sinking.speed > _SLIPPED + self._noise
+        one_reading = climb.gravity * climb.dt
+        return self._falling.speed > _FELL + one_reading + _CERTAIN * climb.deviation
+
+
+def _descending(status: Status) -> bool:
+    return status.alarm is not None and status.alarm.reaction == "descend"
+
+
+def _lift(motion: Motion, force_body: Triple) -> float:
+    return motion.vertical_body.dot(force_body)

@@ -29,6 +29,11 @@ class Situation(NamedTuple):
     def hover(self) -> float:
         return self.model.hover(self.trim)
 
+    @property
+    def lift(self) -> float:
+        """The upward force that was asked for in the last step."""
+        return self.estimate.motion.vertical_body.dot(self.demand.wrench[:3])
+
     def open_loop(self, lift: float | None = None) -> Wrench:
         """The wrench that keeps the vehicle as it is without feedback, or gives this lift."""
         vertical = (
@@ -40,9 +45,9 @@ class Situation(NamedTuple):
         return Setpoint(Forces(np.zeros(len(self.model.vehicle.thrusters))))
 
     def carry_on(self) -> Setpoint:
-        """For a step with no sample. Holding its last torque for long would turn a drone over."""
+        """For a step with no sample. Holding its last wrench for long could upset a flyer."""
         tips = (
-            self.model.capability.tilts
+            (self.model.capability.tilts or self.contact.touching)
             and self.estimate.odometry.overdue
             and not self.status.grounded
         )

@@ -9,8 +9,9 @@ from pid_thrust.modes.autotune import Autotune
 from pid_thrust.modes.base import FlightMode, Situation
 from pid_thrust.modes.basic import Autonomous, Disarmed, Manual
 from pid_thrust.modes.failsafe import Failsafe
-from pid_thrust.modes.ground import Landed, Landing, TakeOff
+from pid_thrust.modes.ground import Landed, Landing
 from pid_thrust.modes.own import Guarded, Mode
+from pid_thrust.modes.take_off import TakeOff
 from pid_thrust.modes.thruster_test import ThrusterTest
 from pid_thrust.setpoints import OpenLoop, Setpoint
 from pid_thrust.signals import NO_WRENCH, Array, Wrench

@@ -58,6 +58,10 @@ class Demand(NamedTuple):
     climb_error: float = 0.0
     body_rates: Vector = ZERO
     """For a flight controller that closes the rate loop."""
+    planned_climb: float = 0.0
+    """The reference's climb rate."""
+    tilt_error: float = 0.0
+    """The angle by which the vehicle leans further, or less far, than the loops want."""
 
 
 class Diagnosis(NamedTuple):
