@@ -9,6 +9,7 @@ import numpy as np
 
 from pid_thrust import Autopilot, Plant, Vehicle
 from pid_thrust.geometry import UP, ZERO, Rotation, Vector, clamp
+from support.generated import description
 
 G = 9.81
 NOISY = {"position_noise": 0.002, "velocity_noise": 0.01, "attitude_noise": 0.002, "rate_noise": 0.01}  # fmt: skip
@@ -64,7 +65,8 @@ class Airfield:
 
     def armed(self, after=0.5):
         self.run(after)
-        assert self.pilot.arm().accepted
+        answer = self.pilot.arm()
+        assert answer.accepted, answer.reason
         return self
 
     def aloft(self, height):
@@ -131,3 +133,10 @@ class Airfield:
 def strayed(moments):
     """The furthest that the vehicle went sideways from where it was at first."""
     return max((m.position - moments[0].position).horizontal().norm() for m in moments)
+
+
+def crazyflie():
+    """A 30 g quadrotor of about the size and thrust of a Crazyflie."""
+    half, signs = 0.043 / 2**0.5, [(1, 1), (1, -1), (-1, -1), (-1, 1)]
+    rotors = [((x * half, y * half, 0), UP, 0.0, 0.144, 0.034 * x * y, 0.072) for x, y in signs]
+    return description({"mass": 0.03, "inertia": [1.43e-5, 1.43e-5, 2.89e-5]}, {}, rotors)
