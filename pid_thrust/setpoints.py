@@ -47,9 +47,11 @@ class Excitation(NamedTuple):
 
 
 class SpoolUp(NamedTuple):
-    """An upward force, for a vehicle on its feet. It is levelled, and its trim torque is learnt."""
+    """An upward force, for a vehicle on its feet. It is levelled."""
 
     lift: float
+    learns: bool = True
+    """Whether torque that resists the levelling goes into the trim."""
 
 
 class Coast(NamedTuple):

@@ -66,21 +66,27 @@ class Controller:
     ) -> Demand:
         value, cascade, last = setpoint.value, self._cascade, self._demand
         if trim := setpoint.trim or contact.touch_down:
-            self._trim = trim
+            self._trim, self._leveller = trim, None
         wrench, closed_loop, clipped, rates = last.wrench, False, False, None
         match value:
             case Forces():
                 self._demand, self._offset = Demand(forces=value, trim=self._trim), None
                 return self._demand
+            case OpenLoop() if contact.touching and contact.test_lift is not None:
+                wrench = self._on_feet(contact.test_lift, contact.touching, estimate)
+                closed_loop = value.from_loops
             case OpenLoop():
                 wrench, rates, closed_loop = value
             case Coast(lift):
                 wrench = self._coast(lift, estimate)
-            case SpoolUp(lift):
-                wrench = self._spool_up(lift, setpoint.trim, estimate, contact)
+            case SpoolUp(lift, learns):
+                if learns:
+                    self._learn_balance(lift, estimate)
+                wrench = self._on_feet(lift, self._trim, estimate)
             case _ if reference and contact.touching:
-                wrench = self._set_down(reference, contact.touching, estimate, contact, feedback)
-                closed_loop = True
+                lift = self._set_down(reference, estimate, feedback)
+                lift = lift if contact.test_lift is None else contact.test_lift
+                wrench, closed_loop = self._on_feet(lift, contact.touching, estimate), True
             case _ if reference:
                 wrench, closed_loop = self.track(reference, estimate, feedback), True
                 if isinstance(value, ByAxis):
@@ -89,10 +95,8 @@ class Controller:
                     wrench, clipped = self._clip(wrench, value)
         if value is not None:
             wrench = self._blend(wrench, setpoint.blend, estimate.tick)
-            if not (isinstance(value, SpoolUp) or (reference and contact.touching)):
+            if not (isinstance(value, SpoolUp) or contact.touching):
                 self._leveller = None
-        if contact.test_lift is not None and not self._leveller:
-            wrench = self._tested(wrench, contact.test_lift, estimate.motion)
         tilt = self._leveller.error if self._leveller else cascade.attitude_error
         self._demand = Demand(
             wrench=wrench,
@@ -104,7 +108,7 @@ class Controller:
             climb_error=cascade.velocity_error.z,
             body_rates=rates or self._body_rates(estimate),
             planned_climb=reference.velocity.z if reference else last.planned_climb,
-            tilt_error=tilt.without(estimate.motion.vertical_body).norm(),
+            tilt_error=tilt.without(estimate.motion.vertical_body),
         )
         return self._demand
 
@@ -116,55 +120,33 @@ class Controller:
         force, torque = self._cascade.update(estimate.dt, estimate.motion, reference, disturbance)
         return (*force, *torque)
 
-    def _spool_up(
-        self, lift: float, trim: Trim | None, estimate: Estimate, contact: Contact
-    ) -> Wrench:
-        if self._leveller is None:
-            self._leveller = Leveller(self._model, estimate.motion, self._trim.angular_body)
-        elif trim:
-            self._leveller.trim = trim.angular_body
-        lift = lift if contact.test_lift is None else min(lift, contact.test_lift)
-        wrench = self._on_feet(self._leveller, lift, self._trim, estimate, learns=True)
-        self._trim = self._trim._replace(angular_body=self._leveller.trim)
-        return wrench
+    def _learn_balance(self, lift: float, estimate: Estimate) -> None:
+        leveller, trim = self._levelling(estimate.motion, self._trim), self._trim
+        leveller.learn(estimate.dt, estimate.motion, self._of_hover(lift, trim))
+        self._trim = trim._replace(angular_body=leveller.trim)
 
     def _set_down(
-        self,
-        reference: Reference,
-        trim: Trim,
-        estimate: Estimate,
-        contact: Contact,
-        feedback: Feedback,
-    ) -> Wrench:
+        self, reference: Reference, estimate: Estimate, feedback: Feedback
+    ) -> float:
         """Only the height stays in closed loop. The others would fight a slope or a moving deck."""
-        self._leveller = self._leveller or Leveller(self._model, estimate.motion, trim.angular_body)
         free = {*reference.free_directions, *BASIS[:2]}
         reference = reference._replace(free_directions=[*free], free_turns=range(3))
-        lift = estimate.motion.vertical_body.dot(self.track(reference, estimate, feedback)[:3])
-        lift = lift if contact.test_lift is None else contact.test_lift
-        return self._on_feet(self._leveller, lift, trim, estimate, learns=False)
+        return estimate.motion.vertical_body.dot(self.track(reference, estimate, feedback)[:3])
 
-    def _on_feet(
-        self, leveller: Leveller, lift: float, trim: Trim, estimate: Estimate, learns: bool
-    ) -> Wrench:
-        model, motion = self._model, estimate.motion
-        hover = max(model.hover(trim), model.dynamics.net_weight / 2)
-        share = max(lift / hover, 0.0) if model.dynamics.flies else 1.0
-        if learns:
-            leveller.learn(estimate.dt, motion, share)
-        torque = leveller.torque(estimate.dt, motion, share)
+    def _on_feet(self, lift: float, trim: Trim, estimate: Estimate) -> Wrench:
+        motion, leveller = estimate.motion, self._levelling(estimate.motion, trim)
+        torque = leveller.torque(estimate.dt, motion, self._of_hover(lift, trim))
         self._cascade.turning.rate_target = leveller.loops.rate_target
-        force = Vector(*model.open_loop(lift, motion.vertical_body, trim)[:3])
-        return (*force, *torque)
+        return (*Vector(*self._model.open_loop(lift, motion.vertical_body, trim)[:3]), *torque)
 
-    def _tested(self, wrench: Wrench, most: float, motion: Motion) -> Wrench:
-        """An open-loop wrench, with no more lift than the land detector's test allows."""
-        force, torque = Vector(*wrench[:3]), Vector(*wrench[3:])
-        if (lift := motion.vertical_body.dot(force)) <= most:
-            return wrench
-        if not self._model.dynamics.flies:
-            return (*force + motion.vertical_body * (most - lift), *torque)
-        return (*force * (most / lift), *torque * (most / lift))
+    def _levelling(self, motion: Motion, trim: Trim) -> Leveller:
+        self._leveller = self._leveller or Leveller(self._model, motion, trim.angular_body)
+        return self._leveller
+
+    def _of_hover(self, lift: float, trim: Trim) -> float:
+        model = self._model
+        hover = max(model.hover(trim), model.dynamics.net_weight / 2)
+        return max(lift / hover, 0.0) if model.dynamics.flies else 1.0
 
     def _where_closed(self, disturbance: Trim, reference: Reference) -> Trim:
         """Cancelling a disturbance is feedback, so an axis that has none keeps its old trim."""

@@ -112,12 +112,12 @@ class _EarlyNoise:
 
 
 class SpeedGain:
-    """Page's CUSUM test: the speed gained lately in one direction, beyond an allowance."""
+    """Page's CUSUM test: the speed gained lately downward, beyond an allowance."""
 
-    def __init__(self, direction: float) -> None:
-        self._direction, self.speed = direction, 0.0
+    def __init__(self) -> None:
+        self.speed = 0.0
 
     def add(self, climb: ClimbFilter, allowance: float) -> None:
         """`allowance` is the acceleration that does not count, in gravities."""
-        gain = self._direction * climb.change - allowance * climb.gravity * climb.dt
+        gain = -climb.change - allowance * climb.gravity * climb.dt
         self.speed = max(self.speed + gain, 0.0)

@@ -50,6 +50,7 @@ class Situation(NamedTuple):
             (self.model.capability.tilts or self.contact.touching)
             and self.estimate.odometry.overdue
             and not self.status.grounded
+            and self.contact.test_lift is None
         )
         return Setpoint(Coast(self.hover) if tips and not self.status.wrenches else None)
 

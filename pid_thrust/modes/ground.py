@@ -30,17 +30,18 @@ class Ascent:
     def wanted(self, now: Situation) -> float:
         """In m. Zero if the vehicle is not wanted higher, and infinite for a stick."""
         if now.status.stream == STICKS:
-            return inf if stick_is_up(now) else 0.0
+            return inf if _stick_is_up(now) else 0.0
         if (top := _top(now)) != self._top:
             self._top, self._rise = top, top - now.estimate.motion.position.z
-        return self._rise if self._rise > height_tolerance(now) else 0.0
+        tolerance = _ABOVE + _NOISES * float(now.estimate.noise[POSITION][2])
+        return self._rise if self._rise > tolerance else 0.0
 
 
 class Landed(FlightMode):
     """Idles with no feedback, so that nothing winds up."""
 
     def __init__(self, now: Situation) -> None:
-        self._ascent, self._held_up = Ascent(now), stick_is_up(now)
+        self._ascent, self._held_up = Ascent(now), _stick_is_up(now)
         self._lift = now.lift if now.contact.supported else DOUBTFUL_LIFT * now.hover
 
     def update(self, now: Situation) -> Setpoint:
@@ -49,11 +50,12 @@ class Landed(FlightMode):
         if now.status.stream == WRENCH:
             return Setpoint(None, Event.PUSH, "it was given a wrench")
         # A stick that is still up from a take-off that failed does not start another.
-        self._held_up &= stick_is_up(now)
+        self._held_up &= _stick_is_up(now)
         if self._ascent.wanted(now) and not self._held_up:
-            why = "the stick is up" if stick_is_up(now) else "its goal is above it"
+            why = "the stick is up" if _stick_is_up(now) else "its goal is above it"
             return Setpoint(None, Event.CLIMB, why)
-        self._lift = spooled_down(self._lift, now)
+        idle = now.model.vehicle.ground.idle * now.hover
+        self._lift = idle + (self._lift - idle) * exp(-now.estimate.dt / _SPOOL_DOWN)
         return Setpoint(OpenLoop((*now.model.capability.up_body * self._lift, 0.0, 0.0, 0.0)))
 
 
@@ -67,19 +69,8 @@ class Landing(FlightMode):
         return Setpoint(self._descent)
 
 
-def spooled_down(lift: float, now: Situation) -> float:
-    """One step nearer to idling."""
-    idle = now.model.vehicle.ground.idle * now.hover
-    return idle + (lift - idle) * exp(-now.estimate.dt / _SPOOL_DOWN)
-
-
-def stick_is_up(now: Situation) -> bool:
+def _stick_is_up(now: Situation) -> bool:
     return now.status.sticks[2] > _STICK_UP
-
-
-def height_tolerance(now: Situation) -> float:
-    """In m: a difference in height that is more than noise."""
-    return _ABOVE + _NOISES * float(now.estimate.noise[POSITION][2])
 
 
 def _top(now: Situation) -> float:

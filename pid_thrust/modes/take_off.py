@@ -7,7 +7,7 @@ from pid_thrust.geometry import UP, clamp, swing
 from pid_thrust.model.limits import lift_range
 from pid_thrust.model.model import Trim
 from pid_thrust.modes.base import FlightMode, Situation
-from pid_thrust.modes.ground import DOUBTFUL_LIFT, FALLING, Ascent, height_tolerance, spooled_down
+from pid_thrust.modes.ground import DOUBTFUL_LIFT, FALLING, Ascent
 from pid_thrust.records import Event
 from pid_thrust.setpoints import Detour, Setpoint, SpoolUp
 
@@ -15,6 +15,8 @@ _SPOOL, _NEARLY_HOVERING = 1.5, 0.7
 """Thrust rises by the first, in weights per s, up to that much of hovering. Then it creeps."""
 _CREEP, _OVERSHOOT = 0.7, 0.07
 """In weights: the most that it creeps in a second, and in the time that a climb takes to show."""
+_TIPPING_CREEP = 0.25
+"""In weights per s: the creep while the vehicle is being levelled."""
 _LIFTED = 0.15
 """In m/s: the gain in climb rate that shows lift-off."""
 _TIPPING, _FORCED = 0.05, 0.15
@@ -25,6 +27,8 @@ _STEEPEST, _PAST_SLOPE, _TO_STOP = radians(25), radians(10), 0.1
 stood at, within the latency and this many s."""
 _PATIENCE, _PATIENT_LATENCIES = 1.0, 8.0
 """How long take-off goes on without progress: this many s, and this many latencies."""
+_CROSSOVER, _QUICKEST = 0.35, 0.07
+"""Setting down, the loop's gain is the first over the latency, taken as at least the second."""
 _PROGRESS = 0.02
 """In m."""
 _CALLED_OFF = "it is no longer wanted higher"
@@ -71,14 +75,12 @@ class TakeOff(FlightMode):
         weight, dt = now.model.dynamics.net_weight, now.estimate.dt
         _, most = lift_range(now.model.capability, weight)
         creep = min(_CREEP, _OVERSHOOT / now.contact.latency if now.contact.latency else inf)
-        if now.contact.test_lift is not None:
-            self._lift = now.lift
-        elif self._lift >= most:
+        if self._lift >= most:
             self._stalled_for += dt
         else:
             rise = _SPOOL if self._lift < _NEARLY_HOVERING * now.hover else creep
-            if now.demand.tilt_error > _TIPPING and self._lift > now.hover / 2:
-                rise = creep = min(creep, 0.25)
+            if now.demand.tilt_error.norm() > _TIPPING and self._lift > now.hover / 2:
+                rise = creep = min(creep, _TIPPING_CREEP)
             self._lift = clamp(self._lift + rise * weight * dt, 0.0, most)
         if self._lift <= now.hover / 2:
             return Setpoint(SpoolUp(self._lift))
@@ -115,7 +117,7 @@ class TakeOff(FlightMode):
             return Setpoint(None, Event.DONE, "it is in the air")
         # The second half is braking distance, which the next mode has more use for.
         halfway = self._risen > clearance / 2
-        if halfway and self._reach * now.demand.tilt_error < self._risen / 2:
+        if halfway and self._reach * now.demand.tilt_error.norm() < self._risen / 2:
             return Setpoint(None, Event.DONE, "it is clear of the ground")
         self._stalled_for += now.estimate.dt * (not halfway)
         if self._risen > self._best + _PROGRESS:
@@ -130,31 +132,26 @@ class TakeOff(FlightMode):
 
     def _give_up(self, now: Situation, problem: str) -> Setpoint:
         """What the loops have learnt since the start was the thing that holds the vehicle."""
-        self._phase, self._problem = self._spool_down, problem
-        self._lift = min(now.lift, DOUBTFUL_LIFT * now.model.hover(self._trim))
-        return self._spool_down(now)._replace(trim=self._trim, reason=problem)
+        self._phase, self._problem = self._set_down, problem
+        self._lift = min(self._lift, now.model.hover(self._trim))
+        return self._set_down(now)._replace(trim=self._trim, reason=problem)
 
-    def _spool_down(self, now: Situation) -> Setpoint:
+    def _set_down(self, now: Situation) -> Setpoint:
+        """A PI loop on the climb rate, level. Holding a position would fight what holds it."""
         if now.contact.supported:
             return Setpoint(None, Event.GIVE_UP, self._problem)
+        if self._problem == _CALLED_OFF and now.contact.falling:
+            return Setpoint(None, Event.FALL, FALLING)
         if self._problem == _CALLED_OFF and self._ascent.wanted(now):
             self._phase = self._spool_up
             return Setpoint(SpoolUp(self._lift), reason="it is wanted higher again")
-        aloft = abs(self._risen) - self._reach * _tilt(now) > height_tolerance(now)
-        if aloft and now.contact.falling and not _overpowered(now, _STEEPEST):
-            self._phase = self._come_down
-            self._detour = Detour(descent=now.model.vehicle.ground.landing_speed)
-            event = Event.LIFT_OFF if now.status.grounded else None
-            return Setpoint(SpoolUp(now.hover), event, self._problem)
-        self._lift = spooled_down(self._lift, now)
-        return Setpoint(SpoolUp(self._lift))
-
-    def _come_down(self, now: Situation) -> Setpoint:
-        if self._problem == _CALLED_OFF:
-            return Setpoint(None, Event.DONE, "it is in the air")
-        if now.contact.supported or _overpowered(now, _STEEPEST):
-            return self._give_up(now, self._problem)
-        return Setpoint(self._detour)
+        model, gain = now.model, _CROSSOVER / max(now.contact.latency, _QUICKEST)
+        least, most = lift_range(model.capability, model.dynamics.net_weight)
+        least = min(least, model.vehicle.ground.idle * now.hover)
+        error = -model.vehicle.ground.landing_speed - now.contact.climb
+        push = model.dynamics.mass[model.capability.up_axis] * gain * error
+        self._lift = clamp(self._lift + push * gain / 2 * now.estimate.dt, least, most)
+        return Setpoint(SpoolUp(clamp(self._lift + push, least, most), learns=False))
 
 
 def _tilt(now: Situation) -> float:
@@ -166,4 +163,5 @@ def _overpowered(now: Situation, steepest: float) -> bool:
     motion, ahead = now.estimate.motion, now.contact.latency + _TO_STOP
     soon = motion.orientation.turned(motion.orientation @ motion.rate_body * ahead)
     tilt = swing(soon @ now.model.capability.up_body, UP).as_turn().norm()
-    return now.demand.tilt_error > _FORCED and tilt > steepest
+    error = now.demand.tilt_error
+    return error.norm() > _FORCED and error.dot(motion.rate_body) <= 0.0 and tilt > steepest

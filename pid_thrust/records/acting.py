@@ -60,8 +60,8 @@ class Demand(NamedTuple):
     """For a flight controller that closes the rate loop."""
     planned_climb: float = 0.0
     """The reference's climb rate."""
-    tilt_error: float = 0.0
-    """The angle by which the vehicle leans further, or less far, than the loops want."""
+    tilt_error: Vector = ZERO
+    """The turn that would give the tilt which the loops want, in the body frame."""
 
 
 class Diagnosis(NamedTuple):
