@@ -16,7 +16,7 @@ _SPOOL, _NEARLY_HOVERING = 1.5, 0.7
 _CREEP, _OVERSHOOT = 0.7, 0.07
 """In weights: the most that it creeps in a second, and in the time that a climb takes to show."""
 _TIPPING_CREEP = 0.25
-"""In weights per s: the creep while the vehicle is being levelled."""
+"""In weights per s: the creep while the vehicle is being levelled, unless it slides."""
 _LIFTED = 0.15
 """In m/s: the gain in climb rate that shows lift-off."""
 _TIPPING, _FORCED = 0.05, 0.15
@@ -79,7 +79,8 @@ class TakeOff(FlightMode):
             self._stalled_for += dt
         else:
             rise = _SPOOL if self._lift < _NEARLY_HOVERING * now.hover else creep
-            if now.demand.tilt_error.norm() > _TIPPING and self._lift > now.hover / 2:
+            levelling = now.demand.tilt_error.norm() > _TIPPING and self._lift > now.hover / 2
+            if levelling and now.contact.still:
                 rise = creep = min(creep, _TIPPING_CREEP)
             self._lift = clamp(self._lift + rise * weight * dt, 0.0, most)
         if self._lift <= now.hover / 2:
@@ -148,6 +149,8 @@ class TakeOff(FlightMode):
         model, gain = now.model, _CROSSOVER / max(now.contact.latency, _QUICKEST)
         least, most = lift_range(model.capability, model.dynamics.net_weight)
         least = min(least, model.vehicle.ground.idle * now.hover)
+        if now.contact.overturned:
+            return Setpoint(SpoolUp(least, learns=False))
         error = -model.vehicle.ground.landing_speed - now.contact.climb
         push = model.dynamics.mass[model.capability.up_axis] * gain * error
         self._lift = clamp(self._lift + push * gain / 2 * now.estimate.dt, least, most)

@@ -37,7 +37,8 @@ class Airfield:
     def __init__(self, vehicle="x500", *overlays, truth=(), legs=(), start=None, **plant):
         self.vehicle = vehicle = Vehicle.load(vehicle, *overlays)
         arm = max(np.hypot(*thruster.position[:2]) for thruster in vehicle.thrusters)
-        self.legs = legs = None if legs is None else {"span": arm, "height": 0.6 * arm, **dict(legs)}
+        usual = {"span": arm, "height": 0.6 * arm, "sag": 0.04 * arm}
+        self.legs = legs = None if legs is None else usual | dict(legs)
         ground = {"floor": -legs["height"], "legs": legs} if legs else {"floor": 0.0}
         true = vehicle.overlaid({"plant": ground | plant}, dict(truth))
         self.pilot, self.plant = Autopilot(vehicle), Plant(true, start)
@@ -91,7 +92,7 @@ class Airfield:
         half, height = self.legs["span"] / 2, self.legs["height"]
         end = [half, half, -height] if foot else [0.0, 0.0, 0.0]
         cord = {"length": slack, "anchor": end, "attachment": end}
-        return {"tether": cord | {"stiffness": self.mass * G / 0.01}}
+        return {"tether": cord | {"stiffness": self.mass * G / self.legs["sag"]}}
 
     def on_deck(self, velocity=ZERO, heave=0.0, period=6.0):
         """The plant runs in the deck's frame, and odometry is in the world's."""
