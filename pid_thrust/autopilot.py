@@ -92,7 +92,7 @@ class Autopilot:
         decided = self._commander.update(estimate, alarms, contact, self._guidance.aim)
         self._now = Situation(model, estimate, contact, status, demand, diagnosis, feedback)
         setpoint, status = self._run_mode(decided)
-        reference = self._guidance.update(setpoint, estimate, feedback)
+        reference = self._guidance.update(setpoint, estimate, feedback, contact.afloat)
         demand = self._controller.update(setpoint, reference, estimate, contact, feedback)
         diagnosis = self._fault_manager.update(estimate, status, demand, feedback)
         command, feedback = self._allocator.update(demand, diagnosis, estimate)
@@ -113,6 +113,7 @@ class Autopilot:
     release = _forwarded(Source.release)
     hold = _forwarded(Source.hold)
     land = _forwarded(Source.land)
+    surface = _forwarded(Source.surface)
     follow = _forwarded(Source.follow)
     circle = _forwarded(Source.circle)
     face = _forwarded(Source.face)
@@ -364,7 +365,7 @@ class Autopilot:
 
     def _follow_orders(self) -> Wrench:
         """Guidance and the controller, on behalf of a user's mode."""
-        _, estimate, _, status, _, _, feedback = self._now
-        reference = self._guidance.update(Setpoint(status.order), estimate, feedback)
+        _, estimate, contact, status, _, _, feedback = self._now
+        reference = self._guidance.update(Setpoint(status.order), estimate, feedback, contact.afloat)
         assert reference is not None
         return self._controller.track(reference, estimate, feedback)

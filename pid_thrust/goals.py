@@ -72,6 +72,10 @@ class Land(Hold):
     name = "land"
 
 
+class Surface(Hold):
+    name = "surface"
+
+
 @dataclass(frozen=True, eq=False)
 class GoTo(Place):
     """A point that may move at a steady velocity, or that velocity alone."""

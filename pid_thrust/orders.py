@@ -21,6 +21,7 @@ from pid_thrust.goals import (
     Land,
     Order,
     Subject,
+    Surface,
     Twist,
 )
 from pid_thrust.guidance.behaviours import Circle, Face, FaceAhead, Follow
@@ -119,6 +120,10 @@ class Orders(Generic[Result]):
     def land(self) -> Result:
         """Stop, go straight down, and idle on the ground."""
         return self.give(Order(LAND, Land(), Hold()))
+
+    def surface(self) -> Result:
+        """Stop, go straight up, and rest at the surface."""
+        return self.give(Order(GOAL, Surface(), Hold()))
 
     def hold(self) -> Result:
         """Brake, and stay where that ends."""

@@ -46,5 +46,5 @@ def summarise(estimate: Estimate, model: Model) -> StateEstimate | None:
         disturbance_deviation=deviations[_PUSH.start :],
         current=np.array(estimate.current),
         noise=estimate.noise.copy(),
-        altitude=estimate.odometry.vertical.altitude,
+        altitude=estimate.odometry.altitude,
     )

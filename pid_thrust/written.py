@@ -64,6 +64,7 @@ class Order:
     )
     hold: bool = declare(Flag(), "Brake, and stay where that ends.", False)
     land: bool = declare(Flag(), "Stop, and go straight down.", False)
+    surface: bool = declare(Flag(), "Stop, and go straight up to the surface.", False)
     cancel: int | None = declare(Count(1), "End the active order with this id, and hold.", None)
     mode: str | None = declare(
         Text(("autonomous", "assisted", "manual", "autotune", "thruster_test")),
@@ -86,8 +87,8 @@ class Order:
     def places(self) -> list[str]:
         """Those of its keys that say where to be."""
         moves = self.target and (self.target.position or self.target.velocity)
-        others = [key for key in ("path", "follow", "circle", "hold", "land") if getattr(self, key)]
-        return ["target"] * bool(moves) + others
+        others = "path", "follow", "circle", "hold", "land", "surface"
+        return ["target"] * bool(moves) + [key for key in others if getattr(self, key)]
 
     @property
     def needs_subject(self) -> bool:
@@ -126,6 +127,8 @@ class Order:
             yield drafts.hold()
         elif self.land:
             yield drafts.land()
+        elif self.surface:
+            yield drafts.surface()
         elif self.path:
             yield drafts.follow_path(self.path.points, speed=self.path.speed)
         elif self.follow:

@@ -38,6 +38,10 @@ def measure(aim: Aim, estimate: Estimate, model: Model) -> Arrival:
         return Arrival(facing, unknown=unknown)
 
     tolerance = aim.order.place.tolerance or model.arrival_radius
+    short = aim.position.z - min(sample.position.z, motion.position.z) >= tolerance
+    if aim.afloat and short and 2 not in aim.ignored:
+        lost = "it is at the surface, and its goal is higher"
+        aim = aim._replace(ignored=[*aim.ignored, 2], place_lost=lost)
     offsets = aim.position - sample.position, aim.position - motion.position
     distance = max(offset.replacing(aim.ignored, ZERO).norm() for offset in offsets)
     slip = (motion.velocity_world - aim.velocity).replacing(aim.ignored, ZERO)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from pid_thrust.commander.failsafes import FAILSAFES, Latch, Recovery
 from pid_thrust.commander.transitions import ModeRules
-from pid_thrust.goals import LAND, WRENCH, Order
+from pid_thrust.goals import LAND, WRENCH, Order, Surface
 from pid_thrust.model.model import Model
 from pid_thrust.records import AUTOTUNE, DISARMED, THRUSTER_TEST, Alarms
 from pid_thrust.signals import Motion
@@ -18,6 +18,8 @@ def by_vehicle(order: Order, model: Model) -> str:
         return _RATES_ONLY
     if order.kind == LAND and not model.dynamics.flies:
         return "it is not thrust that holds it up, so it cannot land"
+    if isinstance(order.place, Surface) and not model.dives:
+        return "it does not dive, so it cannot surface"
     return ""
 
 

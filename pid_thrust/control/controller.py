@@ -27,7 +27,7 @@ class Controller:
         self._reckoning: DeadReckoning | None = None
         self._leveller: Leveller | None = None
         self._offset: Array | None = None
-        self._blended_for = 0.0
+        self._blended_for, self._afloat = 0.0, False
         self._steady = Trim()
         """The observer's steady disturbance, as it was when each axis was last in closed loop."""
 
@@ -38,7 +38,7 @@ class Controller:
     def reset(self) -> Demand:
         """Forget the trim, as on disarming."""
         self._cascade.reset()
-        self._leveller = None
+        self._leveller, self._afloat = None, False
         self._demand, self._offset, self._steady = Demand(), None, Trim()
         return self._demand
 
@@ -108,11 +108,15 @@ class Controller:
             climb_error=cascade.velocity_error.z,
             body_rates=rates or self._body_rates(estimate),
             planned_climb=reference.velocity.z if reference else last.planned_climb,
+            afloat=self._afloat,
             tilt_error=tilt.without(estimate.motion.vertical_body),
         )
         return self._demand
 
     def track(self, reference: Reference, estimate: Estimate, feedback: Feedback) -> Wrench:
+        if reference.afloat and not self._afloat:  # The rest of the trim was the surface.
+            self._trim = Trim(self._trim.linear_world._replace(z=reference.afloat.trim))
+        self._afloat = reference.afloat is not None
         if feedback.shortfall:
             self._cascade.anti_windup(*feedback.shortfall)
         disturbance = self._where_closed(estimate.disturbance, reference)

@@ -24,10 +24,6 @@ class DepthFilter:
         self._height = self._climb = self._bias = self._reading = 0.0
         self._rate = _WITHOUT
 
-    @property
-    def climb(self) -> float:
-        return self._climb
-
     def correct(self, now: float, height: float) -> None:
         """Raises ValueError if the reading is an outlier, which is then not used."""
         dt, gap, self._arrived = now - self._arrived, now - self._heard, now

@@ -5,6 +5,7 @@ from math import cos, hypot
 from typing import NamedTuple
 
 from pid_thrust.estimation.climb import ClimbFilter, SpeedGain
+from pid_thrust.estimation.surface_detector import SurfaceDetector
 from pid_thrust.estimation.thrust_test import LiftLevels, ThrustTest
 from pid_thrust.geometry import ZERO, clamp
 from pid_thrust.goals import WRENCH
@@ -78,9 +79,11 @@ class LandDetector:
     def __init__(self, model: Model) -> None:
         self.contact, self._looked = Contact(), 0.0
         self._demand, self._sampled = Demand(), True
+        self._surface = SurfaceDetector(model)
         self._start(model)
 
     def configure(self, model: Model) -> None:
+        self._surface.configure(model)
         self._model, up = model, model.capability.up_axis
         self._levels = levels = LiftLevels.of(model, model.hover(self._free_trim))
         self._mass = model.dynamics.mass[up]
@@ -96,6 +99,9 @@ class LandDetector:
         if not (self._model.dynamics.flies or _descending(status)):
             if self._watching:
                 self._start(self._model)
+            if self._model.dives:
+                afloat = self._surface.update(estimate, status, demand, feedback)
+                self.contact = Contact(afloat=afloat)
             return self.contact
         if self._sampled:  # Else the loops had no sample to run on.
             self._demand = demand

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from math import dist
 
 from pid_thrust.geometry import ZERO, Rotation, Vector
-from pid_thrust.goals import Attitude, GoTo, Hold, Place, StandingOrder
+from pid_thrust.goals import Attitude, GoTo, Hold, Place, StandingOrder, Surface
 from pid_thrust.guidance.behaviours import MovingFacing, MovingPlace, Route, Scene
 from pid_thrust.guidance.easing import EasedFacing, EasedPlace
 from pid_thrust.guidance.path import Path
@@ -88,6 +88,9 @@ class ActiveGoal:
         acceleration = rate = ZERO
         if isinstance(self.place, Hold):
             self.position = self.position and self.position.replacing(unmeasured, motion.position)
+            if self.position and isinstance(self.place, Surface):
+                height = max(self.position.z, scene.model.vehicle.failsafe.surface_height)
+                self.position = self.position._replace(z=height)
         elif not isinstance(self.place, MovingPlace):
             self.position = self.position and self.position + self.velocity * scene.dt
         elif lost:

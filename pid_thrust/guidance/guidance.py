@@ -1,7 +1,7 @@
 """The guidance stage: moves a reference toward the setpoint, within what the vehicle can do."""
 
 from pid_thrust.geometry import BASIS, UP, ZERO, Vector
-from pid_thrust.goals import Hold, StandingOrder, Twist
+from pid_thrust.goals import Hold, StandingOrder, Surface, Twist
 from pid_thrust.guidance.active_goal import ActiveGoal
 from pid_thrust.guidance.behaviours import MovingPlace, Scene
 from pid_thrust.guidance.fence import bound, fence_in_force
@@ -11,7 +11,7 @@ from pid_thrust.guidance.pointing import Pointing
 from pid_thrust.guidance.tracks import AttitudeTrack, PositionTrack, Target
 from pid_thrust.model import fencing
 from pid_thrust.model.model import Model, Trim
-from pid_thrust.records import Aim, Estimate, Feedback, Reference
+from pid_thrust.records import Afloat, Aim, Estimate, Feedback, Reference
 from pid_thrust.setpoints import (
     ALL_HELD,
     CLOSED_LEVELS,
@@ -31,6 +31,8 @@ _TURNING = 0.2
 """In rad: a turn that changes how well the vehicle can brake."""
 _MANOEUVRING = 0.05
 """Of the envelope."""
+_DIVING = 0.01
+"""In m/s."""
 
 
 class Guidance:
@@ -45,6 +47,8 @@ class Guidance:
         self._paused, self._following = True, False
         self._fenced: Target | None = None
         """The target, if the fence is holding it back."""
+        self._afloat: Afloat | None = None
+        self._rests = False
         self.configure(model)
 
     def configure(self, model: Model) -> None:
@@ -68,9 +72,22 @@ class Guidance:
             self.pause()
 
     def update(
-        self, setpoint: Setpoint, estimate: Estimate, feedback: Feedback
+        self,
+        setpoint: Setpoint,
+        estimate: Estimate,
+        feedback: Feedback,
+        afloat: Afloat | None = None,
     ) -> Reference | None:
         """None if the loop is open, or no sample came."""
+        self._afloat = afloat
+        reference = self._guide(setpoint, estimate, feedback)
+        if not (reference and afloat and self._rests):
+            return reference
+        return _floating(reference, afloat, self._model.capability.up_axis)
+
+    def _guide(
+        self, setpoint: Setpoint, estimate: Estimate, feedback: Feedback
+    ) -> Reference | None:
         value, motion = setpoint.value, estimate.motion
         self._paused |= estimate.odometry.stale
         if not estimate.fresh or (isinstance(value, OpenLoop) and value.from_loops):
@@ -109,23 +126,28 @@ class Guidance:
         position = goal.position if goal.aimed else None
         # A goal needs a number even for an axis that has no sensor, and has zero.
         idle = [axis for axis in self._never_measured if not (position and position[axis])]
+        if isinstance(place, Surface):
+            idle = [axis for axis in idle if axis != 2]
+        floats = self._model.dynamics.planar or (self._rests and isinstance(place, Hold))
         forgone = " and ".join("xyz"[axis] for axis in goal.forgone)
         lost, fenced = forgone and f"its position had never been known in {forgone}", self._fenced
-        if fenced and fenced.position and goal.order.place.fixed and fenced.position != position:
+        final = goal.order.place.fixed or isinstance(place, Surface)
+        if fenced and fenced.position and final and fenced.position != position:
             position, lost = position and fenced.position, lost or "its goal is outside the fence"
         return Aim(
             order=goal.order,
             following=True,
             position=position,
             velocity=goal.velocity,
-            ignored=idle + [2] * self._model.dynamics.planar,
+            ignored=idle + [2] * floats,
             along=place.done if isinstance(place, MovingPlace) else None,
             furthest=goal.furthest,
             place_lost=lost,
             fenced=fenced is not None,
+            afloat=self._rests,
             attitude_given=goal.attitude_given,
             attitude=goal.ordered_attitude,
-            heading_only=self._turning.heading_only,
+            heading_only=self._turning.heading_only or self._rests,
             heading_lost=self._heading_lost,
         )
 
@@ -241,6 +263,9 @@ class Guidance:
 
     def _advance(self, estimate: Estimate, target: Target) -> Reference:
         dt, motion = estimate.dt, estimate.motion
+        rested, self._rests = self._rests, _stays_up(target, self._afloat)
+        if rested and not self._rests:  # The reference has gone on into the air.
+            self._travel.restart(motion)
         if estimate.steady != self._disturbance:
             self._plan_against(estimate.steady)
         capability, turning = self._model.capability, self._turning
@@ -296,6 +321,20 @@ class Guidance:
         self._turning.restart(motion, level and not self._model.weightless)
         self._pointing.restart()
         self._paused, self._motion = False, motion
+
+
+def _stays_up(target: Target, afloat: Afloat | None) -> bool:
+    if afloat is None or target.position is None:
+        return afloat is not None and target.velocity.z >= -_DIVING
+    return target.position.z >= afloat.level
+
+
+def _floating(reference: Reference, afloat: Afloat, up_axis: int) -> Reference:
+    """Thrusters that draw air cannot hold a height or a tilt, and waves would keep them busy."""
+    turns = {*reference.free_turns, *(axis for axis in range(3) if axis != up_axis)}
+    free = [*reference.free_directions, UP]
+    rest = _drifting(reference, (2,))
+    return rest._replace(free_directions=free, free_turns=sorted(turns), afloat=afloat)
 
 
 def _drifting(reference: Reference, axes: tuple[int, ...]) -> Reference:

@@ -6,6 +6,7 @@ from math import dist, pi
 from typing import NamedTuple
 
 from pid_thrust.config.options import AllocationOptions
+from pid_thrust.config.rules import DENSE
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.geometry import UP, ZERO, Rotation, Triple, Vector, about
 from pid_thrust.model.engine import Engine
@@ -95,6 +96,12 @@ class Model:
     def weightless(self) -> bool:
         """If so, no attitude is more level than another."""
         return not self.dynamics.weight
+
+    @property
+    def dives(self) -> bool:
+        dynamics = self.dynamics
+        in_water = self.vehicle.environment.fluid_density > DENSE and not self.weightless
+        return in_water and not (dynamics.planar or dynamics.flies)
 
     def level_at(self, yaw: float) -> Rotation:
         """The attitude at rest, at this heading."""

@@ -1,11 +1,11 @@
-"""The height above the ground or the bottom, and a climb rate that does not need odometry."""
+"""The height above the ground or the bottom."""
 
 from math import inf
 
 from pid_thrust.geometry import UP, low_pass_share
 from pid_thrust.innovation_gate import SMALLEST_STEP, InnovationGate, Verdict
 from pid_thrust.model.model import Model
-from pid_thrust.records import Odometry, Vertical
+from pid_thrust.records import Odometry
 
 _TOO_OLD = 1.0
 """In s, or `odometry.timeout` if that is longer."""
@@ -22,12 +22,9 @@ class Altimeter:
 
     def __init__(self, model: Model) -> None:
         self.model, self._gate = model, InnovationGate(SMALLEST_STEP, inf)
-        self._altitude = self._range_climb = self._reported_climb = 0.0
-        self._reading = 0.0
-        self._believed = self._heard = self._climb_heard = -inf
+        self._altitude = self._range_climb = self._reading = 0.0
+        self._believed = self._heard = -inf
         self._height: float | None = None
-        self._ground = self._drop = 0.0
-        """The z at which the vehicle last stood, and how far above the ground it last was."""
 
     def report_range(self, distance: float, odometry: Odometry) -> str:
         """Returns why the reading is skipped, if it is."""
@@ -53,35 +50,18 @@ class Altimeter:
         self._believed = now
         return ""
 
-    def report_climb(self, climb: float, now: float) -> None:
-        self._reported_climb, self._climb_heard = climb, now
-
-    def update(self, odometry: Odometry, grounded: bool) -> Vertical:
-        motion, before, ranged = (
-            odometry.motion,
-            self._height,
-            self._is_recent(self._believed, odometry),
-        )
+    def update(self, odometry: Odometry) -> float | None:
+        """The height, or None if there is no recent range."""
+        motion, before = odometry.motion, self._height
         placed = not (odometry.blind or 2 in motion.unknown_position)
         self._height = height = motion.position.z if placed else None
         if height is None:
             self._altitude += self._range_climb * odometry.tick
-        elif before is not None and odometry.reset:
-            self._ground += height - before
-        elif before is not None:
+        elif before is not None and not odometry.reset:
             self._altitude += height - before
-        if height is not None:
-            self._ground = height if grounded else self._ground
-            self._drop = height - self._ground
-        if ranged:
-            self._drop = max(self._altitude, 0.0)
-            return Vertical(self._drop, self._range_climb, self._drop)
-        climbs = self._is_recent(self._climb_heard, odometry)
-        return Vertical(None, self._reported_climb if climbs else None, max(self._drop, 0.0))
+        recent = odometry.now - self._believed <= self._patience
+        return max(self._altitude, 0.0) if recent else None
 
     @property
     def _patience(self) -> float:
         return max(_TOO_OLD, self.model.vehicle.odometry.timeout)
-
-    def _is_recent(self, then: float, odometry: Odometry) -> bool:
-        return then > -inf and odometry.now - then <= self._patience

@@ -72,12 +72,12 @@ class Monitors:
         idle = status.grounded or status.mode in (DISARMED, THRUSTER_TEST)
         driving = not idle and status.stream != WRENCH
         odometry = self.odometry.check(t, state, estimate, feedback.achieved, driving)
-        vertical = self._altimeter.update(odometry, status.grounded)
+        altitude = self._altimeter.update(odometry)
         if not idle and self._model.vehicle.failsafe.runaway != "off":
             self._runaway.update(odometry, demand, feedback.achieved)
         elif self._runaway.running:
             self._runaway.restart()
-        odometry = odometry._replace(vertical=vertical)
+        odometry = odometry._replace(altitude=altitude)
         if axes := self._runaway.axes:
             odometry = odometry._replace(motion=odometry.motion.without(axes), contradicted=axes)
         self._adrift = self._is_adrift(odometry, status)
@@ -121,9 +121,6 @@ class Monitors:
                 f"distance is {distance:g}; give the range in m, which is not negative"
             )
         self._skipped_range = self._altimeter.report_range(distance, self._last)
-
-    def report_climb(self, climb: float) -> None:
-        self._altimeter.report_climb(climb, self._last.now)
 
     def _is_adrift(self, odometry: Odometry, status: Status) -> bool:
         """Whether a flyer that nobody steers can no longer hold its place, as it could before."""

@@ -4,7 +4,7 @@ All are immutable, so the stage that returns a record is its only writer.
 """
 
 from pid_thrust.records.acting import Demand, Diagnosis, Feedback, Forces, Reference
-from pid_thrust.records.contact import Contact
+from pid_thrust.records.contact import Afloat, Contact
 from pid_thrust.records.deciding import (
     ASSISTED,
     AUTONOMOUS,
@@ -38,7 +38,6 @@ from pid_thrust.records.sensing import (
     Estimate,
     Odometry,
     Shift,
-    Vertical,
 )
 
 __all__ = [
@@ -78,5 +77,5 @@ __all__ = [
     "Reference",
     "Shift",
     "Status",
-    "Vertical",
+    "Afloat",
 ]

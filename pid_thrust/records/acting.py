@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pid_thrust.geometry import ZERO, Rotation, Vector
 from pid_thrust.model.model import Trim
+from pid_thrust.records.contact import Afloat
 from pid_thrust.signals import NO_WRENCH, Array, Numbers, Wrench
 
 
@@ -31,6 +32,8 @@ class Reference(NamedTuple):
     """Unit vectors along which nothing is fed back."""
     free_turns: Sequence[int] = ()
     """The body axes about which nothing is fed back."""
+    afloat: Afloat | None = None
+    """Given while the vehicle rests at the surface, which then has its height and its tilt."""
 
 
 class Forces(NamedTuple):
@@ -62,6 +65,8 @@ class Demand(NamedTuple):
     """The reference's climb rate."""
     tilt_error: Vector = ZERO
     """The turn that would give the tilt which the loops want, in the body frame."""
+    afloat: bool = False
+    """Whether the vehicle was left to rest at the surface."""
 
 
 class Diagnosis(NamedTuple):

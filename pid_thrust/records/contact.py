@@ -5,6 +5,15 @@ from typing import NamedTuple
 from pid_thrust.model.model import Trim
 
 
+class Afloat(NamedTuple):
+    """A diver at the surface."""
+
+    level: float
+    """A goal below this height is a dive."""
+    trim: float
+    """The upward acceleration, beyond the model's, on which it rests."""
+
+
 class Contact(NamedTuple):
     """From the land detector."""
 
@@ -30,3 +39,4 @@ class Contact(NamedTuple):
     """The change in `climb` that noise could make."""
     latency: float = 0.0
     """The time that a change of thrust takes to show in `climb`."""
+    afloat: Afloat | None = None

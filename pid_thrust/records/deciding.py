@@ -86,6 +86,8 @@ class Aim(NamedTuple):
     """Why `position` is not all that was ordered, if it is not."""
     fenced: bool = False
     """Whether the fence is holding the vehicle back."""
+    afloat: bool = False
+    """Whether the vehicle rests at the surface, and can get no higher."""
     attitude_given: bool = False
     attitude: Rotation | None = None
     """The one that was given, once it has been worked out."""

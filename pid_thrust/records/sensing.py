@@ -29,17 +29,6 @@ class Shift(NamedTuple):
     rotation: Rotation
 
 
-class Vertical(NamedTuple):
-    """What is known of the way down, apart from odometry."""
-
-    altitude: float | None = None
-    """The height above the ground or the bottom, by a range; None if there is no recent one."""
-    climb: float | None = None
-    """The climb rate by a range or a barometer; None if there is no recent one."""
-    drop: float = 0.0
-    """The last height that was known above the ground, or else above where the vehicle stood."""
-
-
 class Odometry(NamedTuple):
     """From the monitors."""
 
@@ -76,7 +65,8 @@ class Odometry(NamedTuple):
     """On that step: how the frame has moved."""
     skipped: tuple[int, ...] = ()
     """Indices into `CHANNELS` of this step's outliers. `motion` has their predictions instead."""
-    vertical: Vertical = Vertical()
+    altitude: float | None = None
+    """The height above the ground or the bottom, by a range; None if there is no recent one."""
     contradicted: tuple[int, ...] = ()
     """The world's axes along which motion has contradicted the thrust, in this flight. `motion`
     has them as unknown."""
