@@ -366,6 +366,8 @@ class Autopilot:
     def _follow_orders(self) -> Wrench:
         """Guidance and the controller, on behalf of a user's mode."""
         _, estimate, contact, status, _, _, feedback = self._now
-        reference = self._guidance.update(Setpoint(status.order), estimate, feedback, contact.afloat)
+        reference = self._guidance.update(
+            Setpoint(status.order), estimate, feedback, contact.afloat
+        )
         assert reference is not None
         return self._controller.track(reference, estimate, feedback)

@@ -129,9 +129,7 @@ class Controller:
         leveller.learn(estimate.dt, estimate.motion, self._of_hover(lift, trim))
         self._trim = trim._replace(angular_body=leveller.trim)
 
-    def _set_down(
-        self, reference: Reference, estimate: Estimate, feedback: Feedback
-    ) -> float:
+    def _set_down(self, reference: Reference, estimate: Estimate, feedback: Feedback) -> float:
         """Only the height stays in closed loop. The others would fight a slope or a moving deck."""
         free = {*reference.free_directions, *BASIS[:2]}
         reference = reference._replace(free_directions=[*free], free_turns=range(3))

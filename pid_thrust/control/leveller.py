@@ -48,7 +48,9 @@ class Leveller:
         loops.rate_target *= authority
         outside = self.trim * share + self._uphill * self._feet
         most = self._spare * min(share, 1.0)
-        torque = Vector(*map(clamp, (feedback + dynamics.inertia @ outside) * authority, -most, most))
+        torque = Vector(
+            *map(clamp, (feedback + dynamics.inertia @ outside) * authority, -most, most)
+        )
         self._wanted = dynamics.inverse_inertia @ torque - outside
         return torque.times(loops.driven)
 

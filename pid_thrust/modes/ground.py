@@ -75,4 +75,6 @@ def _stick_is_up(now: Situation) -> bool:
 
 def _top(now: Situation) -> float:
     status = now.status
-    return status.order.place.top(now.estimate.odometry.subject) if status.due == AUTONOMOUS else -inf
+    return (
+        status.order.place.top(now.estimate.odometry.subject) if status.due == AUTONOMOUS else -inf
+    )

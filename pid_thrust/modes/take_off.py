@@ -158,7 +158,9 @@ class TakeOff(FlightMode):
 
 
 def _tilt(now: Situation) -> float:
-    return swing(now.estimate.motion.orientation @ now.model.capability.up_body, UP).as_turn().norm()
+    return (
+        swing(now.estimate.motion.orientation @ now.model.capability.up_body, UP).as_turn().norm()
+    )
 
 
 def _overpowered(now: Situation, steepest: float) -> bool:

@@ -63,6 +63,7 @@ __all__ = [
     "TAKE_OFF",
     "THRUSTER_TEST",
     "VELOCITY",
+    "Afloat",
     "Aim",
     "Alarm",
     "Alarms",
@@ -77,5 +78,4 @@ __all__ = [
     "Reference",
     "Shift",
     "Status",
-    "Afloat",
 ]

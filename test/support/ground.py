@@ -85,7 +85,9 @@ class Airfield:
 
     def highest_on_the_ground(self):
         """The greatest true height in a mode that says that the vehicle is down."""
-        return max((m.position.z for m in self.log if m.mode in ("landed", "disarmed")), default=0.0)
+        return max(
+            (m.position.z for m in self.log if m.mode in ("landed", "disarmed")), default=0.0
+        )
 
     def snag(self, slack, foot=True):
         """Keys of `plant` for a cord from the ground to a foot, or to the body's origin."""
