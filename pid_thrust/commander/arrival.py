@@ -32,17 +32,17 @@ def measure(aim: Aim, estimate: Estimate, model: Model) -> Arrival:
         return Arrival()
     aligned = _aligned(aim, sample) and _aligned(aim, motion)
     facing = frozenset([FACING] * aligned)
-    if aim.position is None:
+    if (goal := aim.position) is None:
         return Arrival(facing)
     if unknown := tuple(axis for axis in sample.unknown_position if axis not in aim.ignored):
         return Arrival(facing, unknown=unknown)
 
     tolerance = aim.order.place.tolerance or model.arrival_radius
-    short = aim.position.z - min(sample.position.z, motion.position.z) >= tolerance
+    short = goal.z - min(sample.position.z, motion.position.z) >= tolerance
     if aim.afloat and short and 2 not in aim.ignored:
         lost = "it is at the surface, and its goal is higher"
         aim = aim._replace(ignored=[*aim.ignored, 2], place_lost=lost)
-    offsets = aim.position - sample.position, aim.position - motion.position
+    offsets = goal - sample.position, goal - motion.position
     distance = max(offset.replacing(aim.ignored, ZERO).norm() for offset in offsets)
     slip = (motion.velocity_world - aim.velocity).replacing(aim.ignored, ZERO)
     there = distance < tolerance and slip.norm() < _SETTLED * tolerance and aim.along in (None, 1.0)

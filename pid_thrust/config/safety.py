@@ -81,7 +81,7 @@ class FailsafeOptions(Live):
     rearm_time: float = declare(
         POSITIVE, "After this many s without thrust it disarms, and must be armed again.", 5.0
     )
-    surface_height: float = declare(Real(), "Where `surface` rises to, in m.", 0.0)
+    surface_height: float = declare(Real(), "The height of the water's surface, in m.", 0.0)
     low_voltage: float | None = declare(POSITIVE, "The battery is low under this many V.", None)
     low_charge: float = declare(Real(0.0, 1.0), "Or under this share of its charge.", 0.1)
 

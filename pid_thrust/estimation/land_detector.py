@@ -82,6 +82,15 @@ class LandDetector:
         self._surface = SurfaceDetector(model)
         self._start(model)
 
+    def _start(self, model: Model) -> None:
+        self.contact, self._free_trim = Contact(airborne=self.contact.airborne), Trim()
+        self._climb = ClimbFilter(0.0, model.capability.up_axis)
+        self._sinking, self._falling = SpeedGain(), SpeedGain()
+        self._overturned_for = self._pause = 0.0
+        self._watching = self._proved = False
+        self.configure(model)
+        self._enter(Stage.FLYING)
+
     def configure(self, model: Model) -> None:
         self._surface.configure(model)
         self._model, up = model, model.capability.up_axis
@@ -133,15 +142,6 @@ class LandDetector:
         if self.contact.supported and not _on_its_feet(status):
             return self.contact._replace(touch_down=self._free_trim)
         return self.contact
-
-    def _start(self, model: Model) -> None:
-        self.contact, self._free_trim = Contact(airborne=self.contact.airborne), Trim()
-        self._climb = ClimbFilter(0.0, model.capability.up_axis)
-        self._sinking, self._falling = SpeedGain(), SpeedGain()
-        self._overturned_for = self._pause = 0.0
-        self._watching = self._proved = False
-        self.configure(model)
-        self._enter(Stage.FLYING)
 
     def _enter(self, stage: Stage, test: ThrustTest | None = None) -> None:
         self._stage = self._pending = stage
