@@ -9,9 +9,9 @@ from pid_thrust.control.attitude import DeadReckoning
 from pid_thrust.control.cascade import Cascade
 from pid_thrust.control.leveller import Leveller
 from pid_thrust.control.loops import loop_signals
-from pid_thrust.geometry import BASIS, ZERO, Triple, Vector, clamp
+from pid_thrust.geometry import BASIS, UP, ZERO, Triple, Vector, clamp
 from pid_thrust.model.model import Model, Trim
-from pid_thrust.records import Contact, Demand, Estimate, Feedback, Forces, Reference
+from pid_thrust.records import Afloat, Contact, Demand, Estimate, Feedback, Forces, Reference
 from pid_thrust.setpoints import ByAxis, Coast, Excitation, OpenLoop, Setpoint, SpoolUp
 from pid_thrust.signals import Array, Motion, Wrench
 
@@ -19,6 +19,8 @@ _BLEND, _BLEND_ENDS = 0.15, 1.2
 """In s: the time constant of the bumpless transfer between modes, and when it is over."""
 _LONGEST_RECKONING = 0.2
 """In s: the longest step that dead reckoning takes to catch up with the present."""
+_RESTING = 0.2
+"""Of the envelope: the most that a diver spends on its place and heading, at rest at the surface."""
 
 
 class Controller:
@@ -122,7 +124,22 @@ class Controller:
         disturbance = self._where_closed(estimate.disturbance, reference)
         self._steady = self._where_closed(estimate.steady, reference)
         force, torque = self._cascade.update(estimate.dt, estimate.motion, reference, disturbance)
+        if reference.afloat and reference.afloat.resting:
+            return self._at_rest(force, torque, reference.afloat, estimate.motion)
         return (*force, *torque)
+
+    def _at_rest(self, force: Vector, torque: Vector, afloat: Afloat, motion: Motion) -> Wrench:
+        """Thrusters that draw air may never hold the place, so they are not left to strain."""
+        model, dynamics = self._model, self._model.dynamics
+        lift = motion.vertical_body * model.hover(Trim(UP * afloat.trim))
+        force, spare = force - lift, model.capability.spare.min(axis=1).tolist()
+        effort = sum(
+            abs(part) / most for part, most in zip((*force, *torque), spare, strict=True) if most
+        )
+        if (cut := 1 - _RESTING / max(effort, _RESTING)) > 0.0:
+            linear = motion.orientation @ force.over(dynamics.mass)
+            self._cascade.anti_windup(linear * cut, dynamics.inverse_inertia @ torque * cut)
+        return (*lift + force * (1 - cut), *torque * (1 - cut))
 
     def _learn_balance(self, lift: float, estimate: Estimate) -> None:
         leveller, trim = self._levelling(estimate.motion, self._trim), self._trim

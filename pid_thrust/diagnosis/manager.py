@@ -42,7 +42,7 @@ class FaultManager:
             return self._bench_test(estimate, feedback, *demand.forces.trial)
         self._wiring = None
         broken_off = odometry.resumed or odometry.stale or odometry.frozen
-        if demand.forces or status.grounded or broken_off or detection == "off":
+        if demand.forces or demand.afloat or status.grounded or broken_off or detection == "off":
             self._pause()
             return _NOTHING
         self._watching, health = True, None

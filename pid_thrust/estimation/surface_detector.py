@@ -9,9 +9,9 @@ from pid_thrust.records import DISARMED, Afloat, Demand, Estimate, Feedback, Sta
 _LEEWAY = 0.5
 """In m, beyond the vehicle's radius: for waves, and for a depth sensor's offset."""
 _RESTING, _PRESSING, _STRAINING = 0.05, 0.1, 0.4
-"""Of the spare thrust, beyond what holds its depth under water. The first keeps it afloat. The
-second must fail to raise a vehicle that is sent to the surface. Any other may only be pushed or
-loaded, so it must fail at the third, with no more to give."""
+"""Of the spare thrust, beyond what holds its depth under water. The first keeps it afloat. A
+vehicle that is sent to the surface is there if it stops short, or needs the second to stay. Any
+other may only be pushed or loaded, so it must fail at the third, with no more to give."""
 _PROGRESS, _PATIENCE = 0.02, 2.0
 """It has failed if it does not gain this many m in this many s."""
 _HOVERING = 0.1
@@ -48,7 +48,7 @@ class SurfaceDetector:
                 self._afloat, self._stalled_for = None, 0.0
             elif not self._afloat:
                 self._afloat = self._test(estimate, status, demand, feedback)
-        return self._afloat
+        return self._afloat and self._afloat._replace(resting=_surfacing(status))
 
     def _test(
         self, estimate: Estimate, status: Status, demand: Demand, feedback: Feedback
@@ -59,7 +59,8 @@ class SurfaceDetector:
         lift = motion.vertical_body.dot(feedback.achieved[:3].tolist())
         excess = (lift - model.dynamics.net_weight) / mass - self._trim
         if _surfacing(status):
-            presses = excess > _PRESSING * spare
+            short = model.vehicle.failsafe.surface_height - height > model.arrival_radius
+            presses = short or excess > _PRESSING * spare
         else:
             wants_more = feedback.shortfall is not None and feedback.shortfall[0].z > 0.0
             presses = excess > _STRAINING * spare and wants_more

@@ -128,7 +128,8 @@ class Guidance:
         idle = [axis for axis in self._never_measured if not (position and position[axis])]
         if isinstance(place, Surface):
             idle = [axis for axis in idle if axis != 2]
-        floats = self._model.dynamics.planar or (self._rests and isinstance(place, Hold))
+        if self._rests and isinstance(place, Hold):
+            idle += [0, 1, 2] if isinstance(place, Surface) else [2]
         forgone = " and ".join("xyz"[axis] for axis in goal.forgone)
         lost, fenced = forgone and f"its position had never been known in {forgone}", self._fenced
         final = goal.order.place.fixed or isinstance(place, Surface)
@@ -139,7 +140,7 @@ class Guidance:
             following=True,
             position=position,
             velocity=goal.velocity,
-            ignored=idle + [2] * floats,
+            ignored=idle + [2] * self._model.dynamics.planar,
             along=place.done if isinstance(place, MovingPlace) else None,
             furthest=goal.furthest,
             place_lost=lost,

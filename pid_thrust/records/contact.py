@@ -11,7 +11,9 @@ class Afloat(NamedTuple):
     level: float
     """A goal below this height is a dive."""
     trim: float
-    """The upward acceleration, beyond the model's, on which it rests."""
+    """The upward acceleration, beyond the model's, on which it floats."""
+    resting: bool = False
+    """Whether it was sent to the surface, and so has nowhere else to go."""
 
 
 class Contact(NamedTuple):

@@ -5,6 +5,8 @@ import pytest
 
 from pid_thrust import Autopilot, State, Vehicle
 from pid_thrust.written import Order
+from support.cases import sweep
+from support.generated import generate
 from support.vehicles import Loop, limits
 
 CALM = {"plant": {"surface": 0.0}}
@@ -59,6 +61,14 @@ def test_the_order_surface_arrives_and_the_vehicle_can_dive_again(truth):
     pilot.set_target(position=[0, 0, -1.5])
     assert loop.run(7.0)[:, 2].min() > -1.75
     assert loop.position[2] == pytest.approx(-1.5, abs=0.15)
+
+
+@pytest.mark.parametrize("seed", sweep([2], [0, 1, 3, 4]))
+def test_a_diver_with_thrusters_out_of_the_water_rests_all_the_same(seed):
+    loop = diver(CALM, name=generate("rov", seed))
+    order = loop.pilot.surface()
+    loop.run(20.0)
+    assert loop.pilot.outcome(order.id).status == "arrived" and busiest(loop, 10.0) < 0.3
 
 
 def test_a_goal_in_the_air_is_followed_along_the_surface_and_then_given_up():
