@@ -20,7 +20,7 @@ _BLEND, _BLEND_ENDS = 0.15, 1.2
 _LONGEST_RECKONING = 0.2
 """In s: the longest step that dead reckoning takes to catch up with the present."""
 _RESTING = 0.2
-"""Of the envelope: the most that a diver spends on its place and heading, at rest at the surface."""
+"""Of the envelope: the most that a diver spends on holding its place, at rest at the surface."""
 
 
 class Controller:

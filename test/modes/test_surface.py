@@ -12,7 +12,7 @@ from support.vehicles import Loop, limits
 CALM = {"plant": {"surface": 0.0}}
 POOL = {"plant": {"preset": "pool", "surface": 0.0}}
 WAVES = {"plant": {"waves": {"height": 0.4, "period": 5.0}}}
-HIGH_TIDE = {"plant": {"surface": -0.3}}
+LOW_TIDE = {"plant": {"surface": -0.3}}
 NO_AIR = {"plant": {"surface": 0.0, "thrusters": {"ventilation_depth": 0.001}}}
 
 
@@ -30,16 +30,8 @@ def busiest(loop, duration=5.0):
     return np.max(shares)
 
 
-@pytest.mark.parametrize(
-    ("name", "truth"),
-    [
-        ("bluerov2_heavy", CALM),
-        ("bluerov2_heavy", WAVES),
-        ("bluerov2_heavy", HIGH_TIDE),
-        ("bluerov2_heavy", NO_AIR),
-        ("bluerov2", POOL),
-    ],
-)
+@pytest.mark.parametrize("truth", sweep([CALM, WAVES, LOW_TIDE], [NO_AIR, POOL]))
+@pytest.mark.parametrize("name", sweep(["bluerov2_heavy"], ["bluerov2"]))
 def test_a_low_battery_surfaces_a_diver_and_it_rests_there(name, truth):
     loop = diver(truth, name=name, file={"failsafe.low_voltage": 14.0})
     loop.run(20.0, lambda: loop.pilot.set_battery(voltage=13.0))
@@ -49,7 +41,7 @@ def test_a_low_battery_surfaces_a_diver_and_it_rests_there(name, truth):
     assert not loop.pilot.findings
 
 
-@pytest.mark.parametrize("truth", [CALM, WAVES, POOL, {}])
+@pytest.mark.parametrize("truth", sweep([POOL, {}], [CALM, WAVES]))
 def test_the_order_surface_arrives_and_the_vehicle_can_dive_again(truth):
     loop = diver(truth)
     pilot, order = loop.pilot, loop.pilot.surface()
