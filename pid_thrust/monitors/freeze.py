@@ -10,6 +10,27 @@ _RAD_PER_METRE = 10.0
 """`failsafe.frozen_distance` stands for this many times as many rad."""
 _BENCH_TIMEOUT = 2.0
 """In s. Odometry that has never changed may be that of a vehicle clamped to a bench."""
+_JITTER, _NOISY = 1e-6, 20
+"""A position is noisy once its second difference, of over this many m, has turned about this many
+times more often than not. White noise does so nine times in ten, and true motion hardly ever."""
+
+
+class _Jitter:
+    """Tells whether a source's positions have noise that is new in every sample."""
+
+    def __init__(self) -> None:
+        self._step = self._bend = ZERO
+        self._score = 0
+
+    @property
+    def noisy(self) -> bool:
+        return self._score >= _NOISY
+
+    def update(self, step: Vector) -> None:
+        bend = step - self._step
+        turned = bend.dot(self._bend) < -(_JITTER**2)
+        self._score = min(max(self._score + (1 if turned else -1), 0), 2 * _NOISY) * any(step)
+        self._step, self._bend = step, bend
 
 
 class FreezeDetector:
@@ -22,24 +43,30 @@ class FreezeDetector:
         self.repeating = self.frozen = self._ever_changed = False
         self._last: Motion | None = None
         self._first_push: Array | None = None
+        self._jitter = _Jitter()
 
-    def admits(self, model: Model, motion: Motion, dt: float, thrust: Array | None) -> bool:
-        """`thrust` is the last achieved wrench, or None if nothing should be moving the vehicle.
+    def objection(self, model: Model, motion: Motion, dt: float, thrust: Array | None) -> str:
+        """Why the sample is not to be used, if it is not.
 
-        A vehicle that tilts would turn over on a stuck rate before `frozen` is set, so there a
-        repeated sample that says that it moves is not admitted.
+        `thrust` is the last achieved wrench, or None if nothing should be moving the vehicle.
         """
         moving = motion.velocity_body.norm() > _MOVING or motion.rate_body.norm() > _MOVING
-        repeating = motion == self._last
-        if repeating and moving and model.capability.tilts:
-            return False
-        self._ever_changed |= not repeating and self._last is not None
+        last, repeating = self._last, motion == self._last
+        if repeating and moving and model.capability.tilts:  # A stuck rate would turn it over.
+            return "it is frozen, repeating a state that says that it moves"
+        if repeating and self._jitter.noisy:  # With no twist, that would pass for a dead stop.
+            return "it is frozen, repeating a pose that had noise until now"
+        if last and not (moving or any(last.velocity_body) or any(last.rate_body)):
+            self._jitter.update(motion.position - last.position)
+        elif self._jitter.noisy:
+            self._jitter = _Jitter()
+        self._ever_changed |= not repeating and last is not None
         self._last, self.repeating = motion, repeating
         if repeating and thrust is not None:
             self._reckon(model, motion, dt, thrust / model.dynamics.per_axis)
-        else:
-            self._first_push, self.frozen = None, False
-        return True
+        else:  # Stopping the thrusters mends no sensor, but may explain a vehicle that is at rest.
+            self._first_push, self.frozen = None, self.frozen and repeating and moving
+        return ""
 
     def _reckon(self, model: Model, motion: Motion, dt: float, push: Array) -> None:
         unknown = motion.unknown_position

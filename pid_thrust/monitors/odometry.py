@@ -79,8 +79,8 @@ class OdometryMonitor:
         gap, was_frozen = now - self._heard, freeze.frozen
         resumed = gap > self._timeout or clock.restarted
         dt = 0.0 if resumed else gap
-        if not freeze.admits(self._model, motion, dt, thrust):
-            return "it is frozen, repeating a state that says that it moves"
+        if objection := freeze.objection(self._model, motion, dt, thrust):
+            return objection
         before = self._sampled
         self._sampled = max(now - self.stamps.age(t, state.stamp, dt), before)
         if clock.restarted:
