@@ -9,6 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from pid_thrust.allocation.thrust import ThrustAllocation
 from pid_thrust.builder import ModelBuilder, allocator_for
 from pid_thrust.commander.commander import EMERGENCY_STOP, KILL_SWITCH, Commander
+from pid_thrust.commander.history import ModeChange
 from pid_thrust.commander.sources import UNNAMED
 from pid_thrust.commander.transitions import ModeRules
 from pid_thrust.config.document import flattened
@@ -222,6 +223,11 @@ class Autopilot:
     def reason(self) -> str:
         """Why the vehicle is in that mode, if it is not simply under way."""
         return self._now.status.reason
+
+    @property
+    def mode_changes(self) -> list[ModeChange]:
+        """The latest hundred, each with its cause. The newest is last."""
+        return [*self._commander.history.changes]
 
     @property
     def commander(self) -> str:

@@ -5,6 +5,7 @@ from math import inf
 from pid_thrust.commander import refusals
 from pid_thrust.commander.arrival import Arrival, measure
 from pid_thrust.commander.failsafes import FAILSAFES, Latch, Recovery, reaction_to
+from pid_thrust.commander.history import History
 from pid_thrust.commander.preflight import check_place, check_vehicle
 from pid_thrust.commander.sources import Sources
 from pid_thrust.commander.standing import StandingOrders
@@ -13,9 +14,11 @@ from pid_thrust.goals import GOAL_PARTS, STICKS, STREAMS, WRENCH, Order
 from pid_thrust.model.model import Model
 from pid_thrust.records import (
     ASSISTED,
+    ATTITUDE,
     AUTONOMOUS,
     AUTOTUNE,
     BATTERY,
+    CHANNELS,
     DISARMED,
     FAILSAFE,
     FENCE,
@@ -23,8 +26,10 @@ from pid_thrust.records import (
     LANDED,
     LANDING,
     MANUAL,
+    POSITION,
     SOURCE,
     STOP,
+    TAKE_OFF,
     THRUSTER_TEST,
     Aim,
     Alarm,
@@ -45,12 +50,12 @@ class Commander:
     def __init__(self, model: Model) -> None:
         self._model, self._modes = model, dict(MODES)
         self.sources, self._orders = Sources(model.vehicle.commands), StandingOrders()
-        self._latch, self._stops = Latch(), set[str]()
+        self._latch, self._stops, self.history = Latch(), set[str](), History()
         self._estimate, self._alarms, self._contact = Estimate(), Alarms(), Contact()
         self._mode, self._chosen, self._reason = DISARMED, AUTONOMOUS, "it was never armed"
         self._alarm: Alarm | None = None
         self._transitions, self._bumpless, self._grounded = 0, False, False
-        self._stepped = self._arm_requested = self._released = False
+        self._stepped = self._arm_requested = self._released = self._pose_skipped = False
         self._aim, self._thrusted_at = Aim(), inf
 
     def configure(self, model: Model) -> None:
@@ -82,22 +87,24 @@ class Commander:
 
     def update(self, estimate: Estimate, alarms: Alarms, contact: Contact, aim: Aim) -> Status:
         self._estimate, self._aim, self._stepped = estimate, aim, True
+        if estimate.fresh:
+            skipped = estimate.odometry.skipped
+            self._pose_skipped = any(CHANNELS[i] in (POSITION, ATTITUDE) for i in skipped)
         self.observe(alarms, contact)
         if self._arm_requested:
             self._arm_requested = False
             self.arm()
         self._guard_restart()
         self._orders.ledger.expire(estimate.now)
-        if estimate.now > self._orders.expiry:
-            self._lose_source()
+        lost = self._lose_source() if estimate.now > self._orders.expiry else ""
         if contact.crashed:
             self.disarm("it lies on its side")
         elif contact.touch_down:
             self._touch_down()
-        self._settle()
+        self._settle(lost)
         if estimate.odometry.reset:
             self._orders.stay_put()
-        if self._orders.unsettled:
+        if self._orders.unsettled and estimate.fresh:
             self._orders.conclude(self._arrival)
         self._thrusted_at = min(self._thrusted_at, estimate.now) if self._cut else estimate.now
         return self.status
@@ -118,7 +125,9 @@ class Commander:
         elif event is Event.FAILURE:
             self._chosen = self._chosen if self._chosen in MODES else AUTONOMOUS
             self._latch.trip(SOURCE, reason, self._model)
-            self._settle()
+            self._settle(reason)
+        elif self._mode in (LANDED, TAKE_OFF) and event in (Event.DONE, Event.FALL, Event.PUSH):
+            self._fire(event, cause=reason)  # It is then simply under way, which has no reason.
         else:
             self._fire(event, reason)
         return self.status
@@ -136,16 +145,18 @@ class Commander:
         if order.kind in STREAMS:
             orders.stream_until(order.kind, expiry)
             self._released &= order.kind != STICKS
-        self._settle()  # A change of mode may drop the old order, and must not drop the new.
+        what = f"the mode {order.mode}" if order.mode else order.kind
+        cause = f"{source or 'the source'} gave order {orders.ledger.latest + 1} ({what})"
+        self._settle(cause)  # A change of mode may drop the old order, and must not drop the new.
         id = orders.take(order)
-        self._settle()
+        self._settle(cause)
         return Answer(True, "", id)
 
     def cancel(self, id: int) -> Answer:
         if (status := self.outcome(id).status) != ACTIVE:
             return Answer(False, f"order {id} has ended already, as {status}")
         self._orders.cancel(id)
-        self._settle()
+        self._settle(f"order {id} was cancelled")
         return Answer(True, "")
 
     def outcome(self, id: int) -> Outcome:
@@ -172,11 +183,11 @@ class Commander:
             self.sources.step_down()
             if not self._orders.landing:
                 self.sources.forgive()
-        self._settle()
+        self._settle(f"{source or 'the source'} let go")
 
     def drop_order(self) -> None:
-        self._orders.drop(Outcome(ABORTED, "odometry is in a new frame"), brake=False)
-        self._settle()
+        self._orders.drop(outcome := Outcome(ABORTED, "odometry is in a new frame"), brake=False)
+        self._settle(outcome.reason)
 
     def arm(self) -> Answer:
         model, contact = self._model, self._contact
@@ -208,7 +219,7 @@ class Commander:
             if cuts or self._grounded or not self._modes[self._mode].needs_odometry:
                 self._fire(Event.DISARM, self._stopped)
             self._latch.trip(STOP, self._stopped, self._model)
-        self._settle()
+        self._settle(f"the {which} was {'engaged' if engaged else 'released'}")
 
     def _choose(self, name: str) -> None:
         if name == THRUSTER_TEST:
@@ -240,8 +251,9 @@ class Commander:
             why = self._alarm.reason if self._alarm else "it was not stepped"
             self.disarm(f"it gave no thrust for {quiet:.0f} s, since {why}; arm it again")
 
-    def _settle(self) -> None:
-        """Bring the mode in line with the alarms and the orders."""
+    def _settle(self, news: str) -> None:
+        """Bring the mode in line with the alarms and the orders. `news` is what has changed them,
+        if anything but time has."""
         if self._latch.standing:
             self._recover()
         alarm = self._latch.gravest if self._latch.standing else None
@@ -252,12 +264,15 @@ class Commander:
                 self._react(alarm)
         elif self._orders.landing and not self._grounded:
             self._fire(Event.LAND, "it was told to land")
-        elif self._mode == FAILSAFE and self._grounded:
-            self._fire(Event.RECOVERY_ON_GROUND, "the alarm is over")
-        elif self._mode == FAILSAFE:
-            self._fire(Event.RECOVERY)
+        elif self._alarm:
+            over = f"the {self._alarm.cause} alarm is over" + (news and f", since {news}")
+            if self._grounded:
+                self._fire(Event.RECOVERY_ON_GROUND, "the alarm is over", over)
+            else:
+                self._fire(Event.RECOVERY, cause=over)
         elif self._mode != self._due:
-            self._fire(Event.ORDER if self._mode == LANDING else Event.CHOICE)
+            event = Event.ORDER if self._mode == LANDING else Event.CHOICE
+            self._fire(event, cause=news or f"the options now call for the mode {self._due}")
 
     def _react(self, alarm: Alarm) -> None:
         if not FAILSAFES[alarm.cause].keeps_order:
@@ -282,7 +297,8 @@ class Commander:
         if self._by_hand or self._mode == THRUSTER_TEST:
             latch.recover(Recovery.BY_HAND)
 
-    def _fire(self, event: Event, reason: str = "") -> None:
+    def _fire(self, event: Event, reason: str = "", cause: str = "") -> None:
+        """`reason` is shown for as long as the new mode lasts. `cause` is only for the history."""
         start, orders = self._mode, self._orders
         row = ROWS.get((start if start in MODES else AUTONOMOUS, event))
         if row is None:
@@ -293,6 +309,7 @@ class Commander:
         resumes = start == FAILSAFE != end and self._estimate.odometry.resumed
         self._reason, self._bumpless = reason, row.bumpless and not resumes
         self._transitions += 1
+        self.history.note(self._estimate.now, start, end, event, cause or reason)
         self._alarm = self._latch.gravest if end == FAILSAFE else None
         self._grounded = end == LANDED or (self._grounded and event in (Event.CLIMB, Event.ALARM))
         if end == DISARMED:
@@ -332,7 +349,10 @@ class Commander:
             return Arrival(GOAL_PARTS if self._mode == LANDED else frozenset())
         if self._aim.order is not self._orders.order or self._mode == FAILSAFE:
             return Arrival()
-        return measure(self._aim, self._estimate, self._model)
+        arrival = measure(self._aim, self._estimate, self._model)
+        if self._pose_skipped:  # The prediction that stands in may turn out to have hidden a reset.
+            return arrival._replace(reached=arrival.reached & self._orders.reached, hopeless="")
+        return arrival
 
     @property
     def _waiting(self) -> str:
@@ -343,13 +363,15 @@ class Commander:
         unknown = " and ".join("xyz"[axis] for axis in self._arrival.unknown)
         return unknown and f"it waits until its position is known in {unknown}"
 
-    def _lose_source(self) -> None:
+    def _lose_source(self) -> str:
+        """Returns what has happened."""
         kind, name = self._orders.stream, self.sources.last or "the source"
         reason = f"{name} has stopped sending its {kind}"
         self._orders.end_stream(Outcome(ABORTED, reason))
         # A twist or a wrench that runs out ends in a hold as it is, and needs no alarm for that.
         if kind == STICKS or reaction_to(SOURCE, self._model) != "hold":
             self._latch.trip(SOURCE, reason, self._model)
+        return reason
 
     def _refusal(self, source: str, order: Order) -> str:
         names = [name for name, rules in self._modes.items() if rules.under_way]

@@ -94,9 +94,9 @@ def test_every_transition_happens(start, event, end, monkeypatch):
         step(commander, "jump")  # A lesser alarm, which the graver one then takes over from.
     taken, fire = [], commander._fire
 
-    def watched(event, reason=""):
+    def watched(event, *why, **cause):
         before = commander.status
-        fire(event, reason)
+        fire(event, *why, **cause)
         if commander.status.transitions > before.transitions:
             taken.append((before.mode, event, commander.status.mode))
 

@@ -1,17 +1,19 @@
-"""Commands, faults, NaN, huge values and disordered time, in any order."""
+"""Orders, stops and sensor faults in any order; also NaN, huge values and disordered time.
 
-from contextlib import suppress
+`support.witness` has what must hold after every step and every call.
+"""
+
 from functools import cache
 
-import numpy as np
 import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from pid_thrust import Autopilot, Plant, State, Vehicle
+from pid_thrust import State, Vehicle
 from support.cases import sweep
-from support.vehicles import limits
+from support.rough import CONDITIONS, ordeal
+from support.witness import Witness
 
 small = st.floats(-2, 2)
 numbers = st.one_of(small, small, st.floats(-1e11, 1e11), st.floats())
@@ -59,28 +61,26 @@ load = cache(lambda name: Vehicle.load(name, {"plant.floor": -0.2}))
 
 
 class Whatever(RuleBasedStateMachine):
+    """Its odometry is made up, so claims are checked against that and not against the plant."""
+
     def __init__(self, name):
         super().__init__()
-        self.pilot, self.plant, self.t = Autopilot(load(name)), Plant(load(name)), 0.0
-
-    def step(self, t, state):
-        command = self.pilot.step(t, state)
-        low, high = limits(self.pilot.vehicle)
-        assert (low <= command.forces).all() and (command.forces <= high).all()
-        assert np.isfinite([*command.angles, self.pilot.progress.done]).all()
-        assert self.pilot.mode != "disarmed" or not command.forces.any()
-        return command
+        self.witness, self.t = Witness(load(name), physical=False), 0.0
+        self.pilot, self.plant = self.witness.pilot, self.witness.plant
 
     @initialize()
     def arm(self):
-        self.pilot.arm()
+        self.witness.tell("arm")
         self.fly(10)
+
+    def teardown(self):
+        self.witness.finish()
 
     @rule(steps=st.integers(1, 70))
     def fly(self, steps):
         for _ in range(steps):
             self.t += 0.01
-            command = self.step(self.t, self.plant.odometry())
+            command = self.witness.step(self.t, self.plant.odometry())
             self.plant.command(command.forces, command.angles)
             self.plant.step(0.01)
 
@@ -91,43 +91,54 @@ class Whatever(RuleBasedStateMachine):
     )
     def be_fed(self, state, dt, times):  # fmt: skip
         for _ in range(times):
-            self.step(self.t + dt, state)
+            self.witness.step(self.t + dt, state)
             self.t += dt if abs(dt) < 1e6 else 0.0
 
     @rule(order=one_of(ORDERS), source=st.sampled_from(["", "pilot"]))
     def be_ordered(self, order, source):
-        with suppress(ValueError):
-            getattr(self.pilot.source(source), order[0])(*order[1])
+        self.witness.order(source, order[0], *order[1])
         self.fly(3)
 
     @rule(position=st.none() | vectors, velocity=st.none() | vectors, yaw=st.none() | numbers)
     def be_aimed(self, **target):
-        with suppress(ValueError):
-            self.pilot.set_target(**target)
+        self.witness.order("", "set_target", **target)
         self.fly(3)
 
     @rule(event=one_of(EVENTS))
     def suffer(self, event):
-        with suppress(ValueError):
-            getattr(self.pilot, event[0])(*event[1])
+        self.witness.tell(event[0], *event[1])
 
     @rule(option=one_of(OPTIONS))
     def be_tuned(self, option):
-        self.pilot.tune(dict([option]))
+        self.witness.tell("tune", dict([option]))
 
     @rule(index=st.integers(0, 11), health=st.sampled_from([0.0, 0.0, 1e-9, 0.5, 1.0]))
     def lose(self, index, health):
         names = self.pilot.vehicle.thruster_names
-        self.pilot.set_health(names[index % len(names)], health)
+        self.witness.tell("set_health", names[index % len(names)], health)
+
+
+WILD = [(name, 12) for name in ("bluerov2", "x500", "astrobee", "milliampere")]
 
 
 @pytest.mark.parametrize(
-    "name", sweep(["bluerov2", "x500", "astrobee", "milliampere"], ["firefly", "otter"])
+    "case", sweep(WILD, [(name, 100) for name in (*dict(WILD), "firefly", "otter")]), ids=str
 )
-def test_step_never_raises_forces_keep_their_limits_and_disarmed_means_zero(name):
+def test_on_any_input_it_keeps_its_limits_and_its_word(case):
+    name, flights = case
     # Shrinking a failure would take minutes.
-    effort = settings(max_examples=12, stateful_step_count=30, phases=[Phase.generate])
+    effort = settings(max_examples=flights, stateful_step_count=30, phases=[Phase.generate])
     run_state_machine_as_test(lambda: Whatever(name), settings=effort)
+
+
+USUAL = [("x500-outdoors", 0), ("bluerov2_heavy-pool", 0), ("otter-sea", 0)]
+WIDE = [(name, seed) for name in CONDITIONS for seed in range(4) if (name, seed) not in USUAL]
+
+
+@pytest.mark.parametrize("case", sweep(USUAL, WIDE), ids=str)
+def test_on_the_rough_plant_with_faulty_sensors_all_that_it_says_is_true(case):
+    flight = ordeal(*case, duration=40.0)
+    assert len(flight.changes) > 3 and len(flight.ended) > 3, "too little happened to test anything"
 
 
 def test_a_boat_that_is_told_of_an_absurd_speed_still_steps():
