@@ -13,6 +13,8 @@ _BENCH_TIMEOUT = 2.0
 _JITTER, _NOISY = 1e-6, 20
 """A position is noisy once its second difference, of over this many m, has turned about this many
 times more often than not. White noise does so nine times in ten, and true motion hardly ever."""
+_EXACT = 1e-9
+"""In m. A rounded position jitters too, but often has a second difference of less than this."""
 
 
 class _Jitter:
@@ -29,7 +31,9 @@ class _Jitter:
     def update(self, step: Vector) -> None:
         bend = step - self._step
         turned = bend.dot(self._bend) < -(_JITTER**2)
-        self._score = min(max(self._score + (1 if turned else -1), 0), 2 * _NOISY) * any(step)
+        self._score = min(max(self._score + (1 if turned else -1), 0), 2 * _NOISY)
+        if not any(step) or min(abs(bend.x), abs(bend.y)) < _EXACT:
+            self._score = 0
         self._step, self._bend = step, bend
 
 

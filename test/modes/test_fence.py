@@ -108,8 +108,20 @@ def test_an_order_that_the_fence_holds_back_says_so():
     assert (outcome.status, outcome.reason) == ("active", "the fence holds it back")
 
 
-def test_a_trajectory_does_not_swing_far_past_its_points():
-    loop = Loop(QUAD, {"plant.position": [0, 0, 3]})
+UNEVEN = [
+    ([0, 1, 2, 20], [[0, 0, 3], [0, 0, 3], [0, 0, 1.5], [0, 0, 1.5]]),
+    ([0, 15, 16.5, 17], [[0, 0, 1], [0, 0, 1], [0, 0, 3], [0, 0, 3]]),
+    ([0, 2, 12, 14], [[0, 0, 2], [4, 0, 2], [4, 0.5, 2], [0, 0.5, 2]]),
+]
+
+
+@pytest.mark.parametrize("case", sweep(UNEVEN[:1], UNEVEN[1:]))
+def test_a_trajectory_does_not_swing_far_past_its_points(case):
+    times, points = case
+    loop = Loop(QUAD, {"plant.position": points[0]})
     loop.run(0.1)
-    loop.pilot.track([0, 1, 2, 20], [[0, 0, 3], [0, 0, 3], [0, 0, 1.5], [0, 0, 1.5]])
-    assert loop.run(10)[:, 2].min() > 1.0
+    loop.pilot.track(times, points)
+    path = loop.run(10)
+    assert (path > np.min(points, axis=0) - 0.5).all() and (
+        path < np.max(points, axis=0) + 0.5
+    ).all()

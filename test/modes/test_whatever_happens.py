@@ -17,7 +17,12 @@ from support.witness import Witness
 
 small = st.floats(-2, 2)
 numbers = st.one_of(small, small, st.floats(-1e11, 1e11), st.floats())
-vectors = st.tuples(small, small, small) | st.tuples(numbers, numbers, numbers)
+near = st.floats(-0.5, 0.5)
+vectors = (
+    st.tuples(near, near, near)
+    | st.tuples(small, small, small)
+    | st.tuples(numbers, numbers, numbers)
+)
 quaternions = st.tuples(*[st.floats(-1, 1)] * 4)
 flags = st.tuples(*[st.booleans()] * 3)
 states = st.builds(State, vectors, quaternions, vectors, vectors)
@@ -57,7 +62,7 @@ def one_of(table):
     return st.one_of(*(st.tuples(st.just(name), values) for name, values in table.items()))
 
 
-load = cache(lambda name: Vehicle.load(name, {"plant.floor": -0.2}))
+load = cache(lambda name: Vehicle.load(name, {"plant.floor": -0.2, "guidance.arrival_radius": 0.5}))
 
 
 class Whatever(RuleBasedStateMachine):

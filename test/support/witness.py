@@ -105,9 +105,9 @@ class Witness:
 
     def step(self, t, state):
         command = self.pilot.step(t, state)
-        forces, (low, high) = command.forces, self.limits
+        forces, (low, high), progress = command.forces, self.limits, self.pilot.progress
         assert (low <= forces).all() and (forces <= high).all()
-        assert np.isfinite([*command.angles, (progress := self.pilot.progress).done]).all()
+        assert np.isfinite([*command.angles, progress.done]).all()
         assert self.pilot.mode != "disarmed" or not forces.any()
         if self.twin:
             same = np.array_equal(self.twin.step(t, state).forces, forces)
