@@ -87,10 +87,12 @@ class Guidance:
             case StandingOrder(Twist(linear, angular, in_body)):
                 return self._drive(estimate, linear, angular, in_body)
             case StandingOrder():
-                if feedback.shortfall and self._motion and self.goal.position and not self._paused:
-                    self._travel.wait(estimate.dt, self._motion, feedback.shortfall[0])
+                if self.goal.position:
+                    self._wait(estimate, feedback)
                 return self._go(estimate, self._standing_target(estimate))
             case Detour():
+                if value.min_height > motion.position.z:
+                    self._wait(estimate, feedback)
                 reference = self._go(estimate, self._detour_target(value, estimate))
                 return _drifting(reference, estimate.odometry.contradicted)
             case ByAxis():
@@ -141,6 +143,11 @@ class Guidance:
     def _steers_vehicle(self) -> bool:
         """Whether a law acts on the vehicle itself, so that the reference's position is idle."""
         return self._pointing.active or self._law != "planned"
+
+    def _wait(self, estimate: Estimate, feedback: Feedback) -> None:
+        """Hold the reference back while the thrusters fall short, or they would stay saturated."""
+        if feedback.shortfall and self._motion and not self._paused:
+            self._travel.wait(estimate.dt, self._motion, feedback.shortfall[0])
 
     def _standing_target(self, estimate: Estimate) -> Target:
         goal, motion, travel = self.goal, estimate.motion, self._travel

@@ -7,6 +7,8 @@ from pytest import approx
 
 from pid_thrust import ConfigError, Plant, State, Vehicle
 from pid_thrust.geometry import UP, rotate
+from support.cases import sweep
+from support.faults import FaultyLoop
 from support.vehicles import REAL, flying
 
 
@@ -222,3 +224,15 @@ def test_by_hand_an_rov_can_be_brought_home_without_odometry():
     loop.run(1)
     assert loop.pilot.mode == "failsafe" and loop.pilot.set_mode("manual").accepted
     assert loop.run(3, lambda: loop.pilot.set_sticks([0, 0, 0.2, 0, 0, 0]))[-1, 2] > 1
+
+
+@pytest.mark.parametrize("seed", sweep([8], [6, 9]))
+def test_a_climb_through_waves_on_a_low_battery_goes_straight_up(seed):
+    """Orbital flow saturates the vertical thrusters, which must not cost it the other axes."""
+    sea = {"plant": {"preset": "sea", "position": [0, 0, -6], "seed": seed}}
+    loop = FaultyLoop("bluerov2_heavy", sea, told=[{"odometry.rate": 30}], settle=0.6)
+    loop.pilot.set_target(yaw=2.9)
+    loop.run(8)
+    path = loop.run(13, lambda: loop.pilot.set_battery(charge=0.05))
+    assert path[-1, 2] > -0.5 and np.hypot(*path[:, :2].T).max() < 0.5
+    assert "battery" in loop.pilot.reason
