@@ -23,12 +23,15 @@ CONDITIONS = {
     "astrobee-motion_capture": (30, 0.1, {}),
 }
 """By vehicle and preset: odometry's rate, the tolerance in m, and more keys for the plant."""
+FENCES = {"x500-motion_capture": 4.0, "bluerov2-pool": 2.0, "milliampere-sea": 8.0}
+"""Their radii, in m."""
 
 
 @cache
 def rough_vehicle(conditions):
     (name, preset), (rate, tolerance, plant) = conditions.split("-"), CONDITIONS[conditions]
     options = {"odometry.rate": rate, "guidance.arrival_radius": tolerance}
+    options |= {"fence.radius": FENCES[conditions]} if conditions in FENCES else {}
     return Vehicle.load(name, options, {"plant": {"preset": preset, **plant}})
 
 
@@ -190,6 +193,8 @@ class Chance(random.Random):
             ("set_target", {"yaw": yaw}),
             ("follow_path", ([self.place(), self.place()],)),
             ("track", ([1.0, 3.0], [self.place(), self.place()])),
+            ("face", (self.place(),)),
+            ("circle", (2 * self.scale, self.scale, 0.0, self.place())),
             ("hold", ()),
             ("land", ()),
         ])  # fmt: skip
@@ -198,19 +203,22 @@ class Chance(random.Random):
         return "give", self.source(), *order
 
     def stream(self):
+        dynamics = self.flight.pilot.dynamics
         order = self.choice([
             ("set_twist", (self.vector(2 * self.scale), self.vector(0.5))),
             ("set_sticks", ((*self.vector(0.6), 0, 0, self.vector(0.5)[0]),)),
             ("set_sticks", ((0,) * 6,)),
+            *[("set_wrench", (self.vector(0.3 * dynamics.mass.x), (0, 0, 0)))] * (not dynamics.flies),
         ])  # fmt: skip
         return "repeat", self.choice([0.3, 1.0, 3.0]), self.source(), *order
 
     def call(self):
+        modes = ["autonomous", "assisted", "manual"]
         ids = [*self.flight.active, *[*self.flight.ended][-1:]] or [1]
         return self.choice([
             ("let_go", self.source()),
             ("give", "", "cancel", (self.choice(ids),)),
-            ("give", self.source(), "set_mode", (self.choice(["autonomous", "assisted"]),)),
+            ("give", self.source(), "set_mode", (self.choice(modes),)),
             ("give", "", "set_mode", ("thruster_test" * (self.flight.pilot.mode != "disarmed"),)),
         ])  # fmt: skip
 

@@ -44,7 +44,7 @@ BY_WORDS = STOPS | DISARMING_FAILSAFES | {
     "let go": ["release"],
     "has stopped sending": ["stream ran out"],
     "^the battery is low": ["low battery"],
-    "outside the fence": ["near the fence"],
+    "the fence": ["near the fence"],
     "its position jumped": ["reset"],
     "^(there is no )?odometry": SENSOR_FAULTS,
     "from where its thrust pushes": SENSOR_FAULTS,
