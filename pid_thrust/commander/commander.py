@@ -165,7 +165,7 @@ class Commander:
     def progress(self, aim: Aim) -> Progress:
         self._aim, place = aim, self._orders.order.place
         arrival = Arrival() if self._orders.dropped else self._arrival
-        arrived = arrival.reached == GOAL_PARTS
+        arrived = arrival.reached == GOAL_PARTS and not self._orders.given_up
         name = "velocity" if self._mode == ASSISTED else place.name
         return Progress(
             name, 1.0 if arrived else min(arrival.done, 0.99), arrival.distance, arrived
@@ -278,9 +278,9 @@ class Commander:
         if not FAILSAFES[alarm.cause].keeps_order:
             self._orders.abort(alarm.reason)
         if alarm.cause == JUMP:
-            self.sources.overrule_goals("was given before the position jumped")
+            self.sources.overrule_goals("was given before the position jumped", self._estimate.now)
         elif alarm.cause == FENCE:
-            self.sources.overrule_goals("led it out of the fence")
+            self.sources.overrule_goals("led it out of the fence", self._estimate.now)
             self.sources.overrule_pushes("drove it at the fence")
         stops = self._grounded or self._mode == THRUSTER_TEST
         self._fire(Event.ALARM, f"{alarm.reason} ({'zero' if stops else alarm.reaction})")

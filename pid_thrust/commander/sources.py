@@ -42,6 +42,9 @@ class _Run(NamedTuple):
     until_reversed: bool = False
     until_paused: bool = False
 
+    def streams(self, now: float) -> bool:
+        return self.until_paused or self.drift.streams(now)
+
 
 class Sources:
     """A source is in command from each order until its timeout, unless a higher one speaks."""
@@ -79,15 +82,24 @@ class Sources:
                     self._ranks[name] > self._ranks[source] and _undoes(run.last, order)
                 ),
                 f"{source} has overruled",
-                until_paused=lambda run: run.until_paused or run.drift.streams(now),
+                until_paused=lambda run: run.streams(now),
             )
         if order.parts:
             self.last, self.heard, self._until = source, now, now + self.timeouts[source]
         return self._until
 
-    def overrule_goals(self, by: str) -> None:
-        """A planner that keeps sending its goal must not thereby clear an alarm."""
-        self._overrule(lambda _, run: run.repeated and run.last.kind == GOAL, by)
+    def overrule_goals(self, by: str, now: float) -> None:
+        """A planner that keeps sending its goal must not thereby clear an alarm. A goal that has
+        only just come may be the first of many."""
+        self._overrule(
+            lambda _, run: (
+                bool(run.last.goal_parts)
+                and run.last.kind == GOAL
+                and (run.repeated or now - run.heard <= _LIVELY)
+            ),
+            by,
+            until_paused=lambda run: run.streams(now),
+        )
 
     def overrule_pushes(self, by: str) -> None:
         """Sticks or a wrench that push on, or let it drift, would keep tripping the alarm."""

@@ -30,6 +30,8 @@ class StandingOrders:
         self.stream, self.expiry, self.sticks = "", inf, NO_WRENCH
         self.dropped = False
         """Whether the hold that stands is in place of the latest order."""
+        self.given_up = False
+        """Whether the latest order was aborted as hopeless, though it still stands."""
         self.reached: Set[str] = GOAL_PARTS
         """The parts of `order` that have been reached since they were given."""
         self._streaming, self._ordered = set[str](), False
@@ -59,7 +61,7 @@ class StandingOrders:
         )
         self.reached -= order.goal_parts
         if order.goal_parts:
-            self.dropped, self._ordered = False, True
+            self.dropped, self.given_up, self._ordered = False, False, True
         if order.kind not in STREAMS:
             id = self.ledger.open(order.parts, inf)
             self.ledger.arrive(frozenset())  # A choice of mode alone has nowhere to go.
@@ -77,7 +79,8 @@ class StandingOrders:
 
     def conclude(self, arrival: Arrival) -> None:
         self.arrive(arrival.reached)
-        if arrival.hopeless:
+        if arrival.hopeless and self.ledger.active:
+            self.given_up = True
             self.ledger.close_all(Outcome(ABORTED, arrival.hopeless))
 
     def stay_put(self) -> None:

@@ -1,13 +1,19 @@
 """What is said of an order is true, and no order is lost or half applied."""
 
+from math import pi
+
 import numpy as np
 import pytest
 from pytest import approx
 
-from pid_thrust import Autopilot, State, Vehicle
+from pid_thrust import Autopilot, State, Vehicle, goals
+from pid_thrust.commander.commander import Commander
+from pid_thrust.geometry import UP, ZERO, about
+from pid_thrust.records import Aim, Alarms, Contact
 from pid_thrust.written import Order
 from support.cases import sweep
 from support.faults import FaultyLoop, knowing, offset, silent
+from support.stages import model_of, seen
 
 ROV, QUAD, BOAT = "bluerov2_heavy", "x500", "otter"
 
@@ -112,3 +118,14 @@ def test_each_change_of_mode_is_kept_with_its_cause_though_it_lasts_for_no_step(
         ("failsafe", "there is no odometry (zero)"),
         ("autonomous", "the odometry alarm is over"),
     ]
+
+
+def test_a_heading_that_was_given_up_is_not_reported_as_arrived_later():
+    commander, north = Commander(model_of(BOAT)), about(UP, pi / 2)
+    commander.update(seen(), Alarms(), Contact(), Aim())
+    commander.arm()
+    id = commander.give("", goals.Order(goals.GOAL, goals.GoTo(ZERO), goals.Attitude(north))).id
+    aim = Aim(commander.status.order, True, ZERO, attitude=north, heading_lost="a current runs")
+    commander.update(seen(0.01), Alarms(), Contact(), aim)
+    commander.update(seen(0.02, orientation=north), Alarms(), Contact(), aim)
+    assert commander.outcome(id).status == "aborted" and not commander.progress(aim).arrived

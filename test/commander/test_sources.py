@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from support.cases import sweep
-from support.faults import FaultyLoop, silent
+from support.faults import FaultyLoop, reframed, silent
 from support.vehicles import REAL, Loop
 
 ROV, QUAD, BOAT = "bluerov2_heavy", "x500", "otter"
@@ -86,3 +86,16 @@ def test_thrust_does_not_restart_after_5_s_without_any(name, silence, restarts):
     loop.run(0.5)
     assert loop.command.forces.any() == restarts
     assert restarts or "arm it again" in loop.pilot.reason
+
+
+@pytest.mark.parametrize(
+    ("planner", "before"), [("one target", 1.0), ("one target", 0.0), ("a target that moves", 1.0)]
+)
+def test_a_planner_that_goes_on_after_a_jump_does_not_send_it_to_the_old_place(planner, before):
+    """With no time `before`, its first message comes while the jump is still in doubt."""
+    loop = FaultyLoop(ROV, settle=0.5)
+    planning(loop, planner, before) if before else None
+    loop.fault = reframed((0, 50, 0))
+    loop.run(0.25)
+    assert "before the position jumped" in planning(loop, planner, 2).reason
+    assert loop.pilot.mode == "failsafe" and abs(loop.position[1]) < 0.1
