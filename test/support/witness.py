@@ -287,6 +287,7 @@ class Witness:
         if mode != "failsafe":
             self._seen_at = now
         fence, place = vehicle.fence, self.sample.position if self.sample else true.position
+        reach = np.hypot(*place[:2]) + LINGERS * np.hypot(*true.linear_velocity[:2])
         facts = {
             "failsafe": mode == "failsafe",
             "ground": self.height < ALOFT,
@@ -296,7 +297,7 @@ class Witness:
             "set_kill_switch": told.get("set_kill_switch") == (True,),
             "low battery": (told.get("set_battery", (0, 1))[1] or 0) < vehicle.failsafe.low_charge,
             "stream ran out": now - self._streamed_at > vehicle.commands.timeout - 2 * self.dt,
-            "near the fence": np.hypot(*place[:2]) > (fence.radius or inf) / 4,
+            "near the fence": reach > (fence.radius or inf) / 4,
             "failsafe.blind_time": now - self._seen_at > vehicle.failsafe.blind_time - 2 * self.dt,
             "failsafe.rearm_time": now - self._thrust_at > vehicle.failsafe.rearm_time - 2 * self.dt,
         }  # fmt: skip
