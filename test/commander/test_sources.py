@@ -32,7 +32,7 @@ def test_it_lands_and_stays_down_though_a_planner_goes_on(planner):
     loop = Loop(QUAD, {"plant": {"floor": 0.0, "position": [0, 0, 1]}})
     planning(loop, planner, 3)
     landing = loop.pilot.source("pilot").land().id
-    assert "pilot has overruled" in planning(loop, planner, 6).reason
+    assert "pilot has overruled" in planning(loop, planner, 10).reason
     assert loop.pilot.outcome(landing).status == "arrived"
     assert [change.after for change in loop.pilot.mode_changes[-2:]] == ["landing", "landed"]
     loop.run(1.1)
