@@ -10,6 +10,8 @@ _RAD_PER_METRE = 10.0
 """`failsafe.frozen_distance` stands for this many times as many rad."""
 _BENCH_TIMEOUT = 2.0
 """In s. Odometry that has never changed may be that of a vehicle clamped to a bench."""
+_CANNOT_LIFT = 0.8
+"""Of a flyer's weight: thrust that leaves it on the ground, even if its file is somewhat heavy."""
 _JITTER, _NOISY = 1e-6, 20
 """A position is noisy once its second difference, of over this many m, has turned about this many
 times more often than not. White noise does so nine times in ten, and true motion hardly ever."""
@@ -81,7 +83,9 @@ class FreezeDetector:
         change = (push - self._first_push).tolist()
         acceleration = motion.orientation @ Vector(*change[:3])
         stopped = motion.velocity_body == motion.rate_body == ZERO
-        if stopped and self._ever_changed and acceleration.z <= 0.0:
+        lift = motion.vertical_body.dot((push * model.dynamics.per_axis)[:3].tolist())
+        too_weak = model.dynamics.flies and lift < _CANNOT_LIFT * model.dynamics.net_weight
+        if stopped and self._ever_changed and (acceleration.z <= 0.0 or too_weak):
             return  # It has come to rest on something.
         self._time += dt
         self._velocity += acceleration.replacing(unknown, ZERO) * dt
