@@ -101,7 +101,7 @@ class ControllerNode(BaseNode):
         if self._lockstep:
             self._lockstep.stepped(command)
         self._status.stepped(start, command)
-        if state is not None and not self._pilot.dropped:
+        if state is not None and not self._sensors.dropped:
             with self._telemetry:
                 self._views.stepped(state, command)
             self._records.stepped(state, command)

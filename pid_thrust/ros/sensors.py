@@ -1,12 +1,12 @@
-"""The controller's state: from `odom`, or from `imu` and `pressure`."""
+"""The controller's state: from `odom`, or from `imu` and `pressure`; and its `range`."""
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from math import inf
+from math import inf, isfinite
 
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import FluidPressure, Imu
+from sensor_msgs.msg import FluidPressure, Imu, Range
 from std_msgs.msg import Header
 
 from pid_thrust.autopilot import Autopilot
@@ -31,6 +31,7 @@ class Sensors:
         """The last that was used."""
         self._stamp: float | None = None
         self._stamps_run = self._far_behind = self._warned = False
+        self._skipped_range = ""
         self._position, self._velocity = Certainty(), Certainty()
         self._depth = DepthFilter(max(options.timeout, 1.0), pilot.vehicle.failsafe.max_jump)
         if options.source == "imu":
@@ -38,6 +39,12 @@ class Sensors:
             node.listen(FluidPressure, "pressure", self._on_pressure)
         else:
             node.listen(Odometry, "odom", self._on_odometry)
+        node.listen(Range, "range", self._on_range)
+
+    @property
+    def dropped(self) -> str:
+        """Why the last state was not used whole. A range that was skipped is no fault of it."""
+        return "" if self._pilot.dropped == self._skipped_range else self._pilot.dropped
 
     def _on_odometry(self, message: Odometry) -> None:
         options, pose, twist = self._pilot.vehicle.odometry, message.pose, message.twist
@@ -77,6 +84,19 @@ class Sensors:
             raise ValueError(f"it reads {pressure:g}, under half that of the surface; {remedy}")
         self._depth.correct(self._node.now(), (surface - pressure) / per_metre)
 
+    def _on_range(self, message: Range) -> None:
+        pilot, least, most = self._pilot, message.min_range, message.max_range
+        if not least < most:
+            remedy = "send the sensor's limits; one that only detects a fixed distance is of no use"
+            raise ValueError(f"its min_range is {least:g} and its max_range {most:g}; {remedy}")
+        # REP 117: too near, no return and an error are routine, and none of them is a distance.
+        if isfinite(message.range) and least <= message.range <= most:
+            before = pilot.dropped
+            pilot.set_range(message.range)
+            if pilot.dropped not in ("", before):
+                self._skipped_range = pilot.dropped
+                raise ValueError(pilot.dropped)
+
     def _take(self, header: Header, names: tuple[str, str], state: State) -> None:
         node, pilot, stamp = self._node, self._pilot, seconds(header.stamp)
         repeated = stamp == self._stamp
@@ -96,8 +116,8 @@ class Sensors:
         age = node.ros_seconds() - stamp
         state = replace(state, stamp=self.state.stamp if repeated else stamp and node.now() - age)
         self._step(state)
-        if pilot.dropped:
-            raise ValueError(pilot.dropped)
+        if self.dropped:
+            raise ValueError(self.dropped)
         self._stamps_run = not repeated and self._stamp is not None
         self._stamp, self._far_behind = stamp, False
         self.heard, self.state = time.monotonic(), state

@@ -86,6 +86,7 @@ class Status:
             "odometry age": time.monotonic() - self._sensors.heard,
             "odometry rate": cadence.rate,
             "odometry delay": cadence.delay,
+            "altitude": estimate.altitude if (estimate := pilot.estimate) else None,
             "battery age": self._node.now() - self._battery.heard,
             "step time": None,
             "longest step time": None,
