@@ -176,9 +176,13 @@ class Autopilot:
             None if charge is None else as_number("charge", charge),
         )
 
-    def set_range(self, distance: float) -> None:
-        """Report the distance to the ground or the bottom, down the vehicle's own vertical."""
-        self._monitors.report_range(as_number("distance", distance))
+    def set_range(self, distance: float) -> Answer:
+        """Report the distance to the ground or the bottom, down the vehicle's own vertical.
+
+        An outlier is not accepted.
+        """
+        skipped = self._monitors.report_range(as_number("distance", distance))
+        return Answer(not skipped, skipped)
 
     def restart_clock(self) -> None:
         """Say that a simulator was reset, if `t` does not show it by running backward."""

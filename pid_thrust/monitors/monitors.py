@@ -115,12 +115,14 @@ class Monitors:
         self._low_since = min(self._low_since, now) if self._low_battery else inf
         self._battery_alarm = now - self._low_since >= _BATTERY_DEBOUNCE
 
-    def report_range(self, distance: float) -> None:
+    def report_range(self, distance: float) -> str:
+        """Returns why the reading is skipped, if it is."""
         if distance < 0.0:
             raise ValueError(
                 f"distance is {distance:g}; give the range in m, which is not negative"
             )
         self._skipped_range = self._altimeter.report_range(distance, self._last)
+        return self._skipped_range
 
     def report_climb(self, climb: float) -> None:
         self._altimeter.report_climb(climb, self._last.now)
