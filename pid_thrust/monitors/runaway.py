@@ -1,107 +1,127 @@
 """Detects motion that keeps contradicting the thrust. docs/sensors.md gives the reasoning."""
 
-from math import acos, cos, degrees, radians, sqrt
+from math import acos, degrees, radians, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from pid_thrust.geometry import IDENTITY, ZERO, Vector, clamp, low_pass_share
+from pid_thrust.geometry import ZERO, Rotation, Vector, clamp, low_pass_share
 from pid_thrust.model.model import Model
 from pid_thrust.records import Demand, Odometry
 from pid_thrust.signals import Array, Motion
 
 _WINDOW, _SHORTEST, _LONGEST = 0.5, 0.15, 0.5
 """Motion is averaged over this many time constants of the velocity loop, within these many s."""
-_STEADY, _MEMORY = 4, 20
-"""In windows: the time constant with which a force comes to count as steady, and that with which
-evidence fades."""
-_COHERENCE, _LEAST_GAIN, _MOST_GAIN = 0.8, 0.4, 2.0
+_WAVE = 0.25
+"""Of the wave period: the shortest window in waves, which puts them above the pass band."""
+_BAND, _MEMORY = 4, 20
+"""In windows: the time constant at both edges of the pass band, and that with which evidence
+fades. Under the band lies a steady push, and over it noise."""
+_COHERENCE, _LEAST_GAIN, _MOST_GAIN = 0.9, 0.4, 2.0
 """Motion follows the thrust if it correlates this well, and is between these multiples of what the
 model says."""
-_ASKEW = radians(25)
-"""The loops bear a lesser turn between thrust and motion, and a wrong file can make one."""
-_EXCITED = 0.15
-"""Of the spare thrust: the least change that is evidence."""
+_TIMING = 0.25
+"""In windows: a lead that is too short to resolve."""
+_EXCITED = 0.1
+"""Of the acceleration that spare thrust can keep up for a window: the least that is evidence."""
+_ASKEW, _UNSTABLE = radians(25), radians(45)
+"""A wrong file can turn motion from thrust by the first. A turn costs the loops as much phase
+margin, and the default gains have the second."""
 _ASTRAY, _LASTING = 0.4, 5
 """Control is lost once the velocity loop has asked for this fraction of the spare thrust, to take
 out its error, for this many windows."""
+_CONFIRMED = 3
+"""In windows: for so long a single one has a part in the accelerations."""
 
 
 class Misalignment(NamedTuple):
     angle: float
+    lead: float
+    """In s: how much sooner the motion came than the model says."""
     axes: tuple[int, ...]
     """Those of the world along which thrust does not act as it should."""
 
 
-class AlignmentFit:
-    """Fits the rotation or reflection that takes changes of thrust into changes of motion.
+class OpenLoopModel:
+    """The velocity through the fluid that thrust alone would give, at the measured attitude.
 
-    That is the orthogonal Procrustes problem. Its solution comes from the singular values of the
-    two signals' cross-covariance.
+    No measured velocity enters it, so a wrong one cannot spoil its drag. A steady current or push
+    only offsets it.
     """
 
     def __init__(self) -> None:
-        self._last: tuple[Vector, Vector] | None = None
-        self._forces = ZERO, ZERO
-        """The last window's: the one that the motion needed, and the one that thrust gave."""
-        self._steady: tuple[Vector, Vector] | None = None
-        self._covariance = np.zeros((6, 6))
+        self.velocity_world = ZERO
+
+    def advance(self, model: Model, motion: Motion, thrust_body: Vector, dt: float) -> None:
+        dynamics, attitude = model.dynamics, motion.orientation
+        flow = attitude.inverse() @ self.velocity_world
+        load, _ = dynamics.load(motion.vertical_body, flow, motion.rate_body)
+        (x, y, z), mass = thrust_body - load, dynamics.mass
+        drag_rate, _ = dynamics.drag_rates(flow, ZERO)
+        step = dt / (1 + drag_rate * dt / 2)  # Implicit in the drag, and so stable for any dt.
+        self.velocity_world += attitude @ Vector(x / mass.x, y / mass.y, z / mass.z) * step
+
+    def turn(self, rotation: Rotation) -> None:
+        self.velocity_world = rotation @ self.velocity_world
+
+
+class AlignmentFit:
+    """Fits the rotation or reflection that takes the predicted acceleration into the measured one.
+
+    That is the orthogonal Procrustes problem. Its solution comes from the singular values of the
+    two signals' cross-covariance. Both pass the same band-pass filter first.
+    """
+
+    def __init__(self) -> None:
+        self._covariance = np.zeros((9, 9))
+        """Of the measured acceleration, the predicted one, and the latter's rate of change."""
+        self.interrupt()
 
     def interrupt(self) -> None:
         """The next window does not follow on from the last."""
-        self._last = self._steady = None
+        self._means: list[tuple[float, Array]] = []
+        self._steady, self._passed = np.zeros(6), np.zeros(6)
 
-    def add(
-        self,
-        model: Model,
-        motion: Motion,
-        dt: float,
-        thrust: Vector,
-        velocity: Vector,
-        least: float,
-    ) -> None:
-        """`thrust` and `velocity` are means over a window of `dt`, in the world frame. A change of
-        under `least` N is noise."""
-        last, self._last = self._last, (thrust, velocity)
-        if last is None:
+    def add(self, time: float, places: Array) -> None:
+        """The means over a window: of the time, and of the measured and the predicted position."""
+        self._means = [*self._means[-2:], (time, places)]
+        if len(self._means) < 3:
             return
-        attitude, dynamics = motion.orientation, model.dynamics
-        to_body = attitude.inverse()
-        flow, gained = to_body @ (velocity + last[1]) / 2, to_body @ (velocity - last[1])
-        load, _ = dynamics.load(motion.vertical_body, flow, motion.rate_body)
-        needed, given = attitude @ (dynamics.mass.times(gained / dt) + load), (thrust + last[0]) / 2
-        before, self._forces = self._forces, (needed, given)
-        if (needed - before[0]).norm() > _MOST_GAIN * (given - before[1]).norm() + least:
-            return self.interrupt()  # No rotation lengthens a force: that was a push.
-        steady = self._steady or (needed, given)
-        self._steady = steady[0].toward(needed, 1 / _STEADY), steady[1].toward(given, 1 / _STEADY)
-        # A wrong frame turns with the body, unless the body turns in order to aim its thrust.
-        frame = IDENTITY if model.capability.tilts else to_body
-        changes = np.array([*frame @ (needed - steady[0]), *frame @ (given - steady[1])])
-        self._covariance += np.outer(changes, changes) - self._covariance / _MEMORY
+        (t0, p0), (t1, p1), (t2, p2) = self._means
+        change = 2 * ((p2 - p1) / (t2 - t1) - (p1 - p0) / (t1 - t0)) / (t2 - t0) - self._steady
+        before, self._passed = self._passed, self._passed + (change - self._passed) / _BAND
+        self._steady += change / _BAND
+        signals = np.r_[(before + self._passed) / 2, (self._passed - before)[3:] / (t2 - t1)]
+        self._covariance += np.outer(signals, signals) - self._covariance / _MEMORY
 
     def misalignment(self, least: float) -> Misalignment | None:
-        """None unless the thrust has changed by `least` N, and the motion with it but askew."""
+        """None unless thrust has given an acceleration of `least`, and the motion has matched it."""
         covariance = self._covariance
-        cross = covariance[:3, 3:]
-        needed, given = covariance[:3, :3].trace(), covariance[3:, 3:].trace()
-        if given <= least**2:
+        measured, predicted, jerk = covariance.diagonal().reshape(3, 3).sum(axis=1).tolist()
+        if predicted <= least**2:
             return None
-        best = float(np.linalg.svd(cross, compute_uv=False).sum())
-        follows = (
-            _MOST_GAIN * given > best > max(_COHERENCE * sqrt(needed * given), _LEAST_GAIN * given)
-        )
-        if not follows or cross.trace() > best * cos(_ASKEW):
+        cross = covariance[:3, 3:6]
+        left, singular, right = np.linalg.svd(cross)
+        best = float(singular.sum())
+        coherent = best > _COHERENCE * sqrt(measured * predicted)
+        if not (coherent and _LEAST_GAIN < best / predicted < _MOST_GAIN):
             return None
+        # Least squares, on: measured = gain * rotation @ (predicted + lead * jerk).
+        with_jerk = float((left @ right * covariance[:3, 6:]).sum())
+        overlap = float(covariance[3:6, 6:].trace())
+        if (gain := best * jerk - with_jerk * overlap) <= 0.0:
+            return None
+        lead = (with_jerk * predicted - best * overlap) / gain
         inverted = -cross[2, 2] > _LEAST_GAIN * max(covariance[5, 5], least**2)
-        return Misalignment(acos(max(cross.trace() / best, -1.0)), (0, 1, 2)[: 2 + inverted])
+        angle = acos(clamp(float(cross.trace()) / best, -1.0, 1.0))
+        return Misalignment(angle, lead, (0, 1, 2)[: 2 + inverted])
 
 
 class RunawayDetector:
-    """Control is lost, and the motion follows every change of thrust, in another direction.
+    """The motion follows every change of thrust, in a direction that the loops cannot bear.
 
-    Wind, a current, a tether or a wall can make the first true, but not the second. The velocity
-    is taken from the twist and from the positions, since either may be the one that is wrong.
+    Under a push that overpowers it a vehicle also moves against its thrust. But there the motion
+    comes first, and the thrust answers it.
     """
 
     def __init__(self, model: Model) -> None:
@@ -109,24 +129,29 @@ class RunawayDetector:
         self.restart()
 
     def configure(self, model: Model) -> None:
-        self._model, capability = model, model.capability
+        self._model, vehicle = model, model.vehicle
+        capability, dynamics = model.capability, model.dynamics
         axes, loops = capability.level_axes, model.gains.travel[:2]
         if not capability.moves_level:
             axes, loops = [capability.up_axis], model.gains.travel[2:]  # It can only climb or sink.
         gain = max(loops[0].inner.kp, 1e-9)
+        waves = 0.0 if dynamics.flies else _WAVE * (vehicle.environment.wave_period or 0.0)
         self._window = max(
-            clamp(_WINDOW / gain, _SHORTEST, _LONGEST), 1 / model.vehicle.odometry.rate
+            clamp(_WINDOW / gain, _SHORTEST, _LONGEST), 1 / vehicle.odometry.rate, waves
         )
-        self._latency = model.vehicle.odometry.delay + float(capability.lag[:3].max())
+        self._latency = vehicle.odometry.delay + float(capability.lag[:3].max())
         spare = max(loop.acceleration for loop in loops)
         self._astray = _ASTRAY * spare / gain
-        self._least = _EXCITED * spare * min(model.dynamics.mass[axis] for axis in axes)
+        fastest = max(dynamics.speed_at(axis, spare * dynamics.mass[axis]) for axis in axes)
+        self._least = _EXCITED * min(spare, fastest / self._window)
 
     def restart(self) -> None:
-        self._by_twist, self._by_position = AlignmentFit(), AlignmentFit()
-        self._start: Motion | None = None
-        self._thrust, self._lost_for = ZERO, 0
-        self._time, self._impulse, self._travel = 0.0, ZERO, ZERO
+        self._open_loop, self._fit = OpenLoopModel(), AlignmentFit()
+        self._last: Motion | None = None
+        self._thrust = self._measured = self._predicted = ZERO
+        self._unseen: tuple[int, ...] = ()
+        self._lost_for = self._askew_for = 0
+        self._begin_window()
         self.alarm = ""
         """Set while the vehicle is running away."""
         self.axes: tuple[int, ...] = ()
@@ -134,50 +159,66 @@ class RunawayDetector:
 
     @property
     def running(self) -> bool:
-        return self._start is not None
+        return self._last is not None
 
     def update(self, odometry: Odometry, demand: Demand, achieved: Array) -> None:
-        share = low_pass_share(odometry.tick, self._latency)
+        share = low_pass_share(odometry.tick, self._latency) if self.running else 1.0
         self._thrust = self._thrust.toward(achieved[:3].tolist(), share)
         if not odometry.fresh:
             return
-        motion, dt = odometry.motion, odometry.dt
-        if self._start is None or odometry.resumed or odometry.frozen:
-            self._by_twist.interrupt()
-            self._by_position.interrupt()
-        else:
-            self._time += dt
-            self._impulse += motion.orientation @ self._thrust * dt
-            self._travel += motion.velocity_world * dt
-            if self._time < self._window:
-                return
-            self._fit(self._start, motion)
+        last, motion, dt = self._last, odometry.motion, odometry.dt
+        self._last = motion
+        if odometry.shift:
+            self._open_loop.turn(odometry.shift.rotation)
+        self._open_loop.advance(self._model, motion, self._thrust, dt)
+        moved, unseen = self._travel(last or motion, motion, dt)
+        if last is None or odometry.resumed or odometry.frozen or unseen != self._unseen:
+            self._unseen = unseen
+            self._fit.interrupt()
+            return self._begin_window()
+        self._measured += moved.replacing(unseen, ZERO)
+        self._predicted += self._open_loop.velocity_world.replacing(unseen, ZERO) * dt
+        self._time += dt
+        self._time_sum += odometry.now * dt
+        self._measured_sum += self._measured * dt
+        self._predicted_sum += self._predicted * dt
+        if self._time >= self._window:
+            places = np.array([*self._measured_sum, *self._predicted_sum]) / self._time
+            self._fit.add(self._time_sum / self._time, places)
             self._judge(demand)
-        self._start, self._time, self._impulse, self._travel = motion, 0.0, ZERO, ZERO
+            self._begin_window()
 
-    def _fit(self, start: Motion, end: Motion) -> None:
-        dt = self._time
-        has_twist = all(any(m.velocity_body) and not m.unknown_velocity for m in (start, end))
-        placed = not (start.unknown_position or end.unknown_position)
-        sources = (
-            (self._by_twist, self._travel, has_twist),
-            (self._by_position, end.position - start.position, placed),
-        )
-        for fit, moved, measured in sources:
-            if measured:
-                fit.add(self._model, end, dt, self._impulse / dt, moved / dt, self._least)
-            else:
-                fit.interrupt()
+    def _begin_window(self) -> None:
+        self._time = self._time_sum = 0.0
+        self._measured_sum = self._predicted_sum = ZERO
+
+    def _travel(self, last: Motion, motion: Motion, dt: float) -> tuple[Vector, tuple[int, ...]]:
+        """How far the vehicle has moved, and the axes along which nothing shows that.
+
+        Positions come first, since the twist can be right while the heading is wrong.
+        """
+        moved, unseen = motion.position - last.position, {*last.unknown_position}
+        unseen.update(motion.unknown_position)
+        if unseen and not motion.unknown_velocity and any(motion.velocity_body):
+            moved, unseen = moved.replacing(tuple(unseen), motion.velocity_world * dt), set()
+        if self._model.dynamics.planar:
+            unseen.add(2)
+        return moved, tuple(sorted(unseen))
 
     def _judge(self, demand: Demand) -> None:
         astray = demand.closed_loop and demand.speed_error > self._astray
         self._lost_for, self.alarm = self._lost_for + 1 if astray else 0, ""
-        if self._lost_for < _LASTING:
+        found = self._fit.misalignment(self._least) if demand.closed_loop else None
+        bearable = _ASKEW if self._lost_for >= _LASTING else _UNSTABLE
+        # Motion that precedes the command itself is not the thrust's doing.
+        soonest = max(self._latency, _TIMING * self._window)
+        if found is None or found.angle < bearable or found.lead > soonest:
+            self._askew_for = 0
             return
-        for fit in (self._by_twist, self._by_position):
-            if found := fit.misalignment(self._least):
-                self.axes = max(self.axes, found.axes)
-                self.alarm = (
-                    f"it moves about {degrees(found.angle):.0f} degrees from where its thrust "
-                    "pushes; check the compass and the odometry's frames"
-                )
+        self._askew_for += 1
+        if self._askew_for >= _CONFIRMED:
+            self.axes = max(self.axes, found.axes)
+            self.alarm = (
+                f"it moves about {degrees(found.angle):.0f} degrees from where its thrust "
+                "pushes; check the compass and the odometry's frames"
+            )

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pid_thrust import Vehicle
+from pid_thrust.estimation.conventions import Conventions
 from pid_thrust.geometry import UP, ZERO, Rotation, Vector, about
 from support.vehicles import REAL, Loop
 
@@ -71,6 +72,22 @@ def misturned(angle, axis=UP, twist="body"):
         if twist == "world":
             velocity = wrong.inverse() @ (true @ velocity)
         return replace(state, orientation=wrong, linear_velocity=velocity)
+
+    return fault
+
+
+def mirrored(part):
+    """North-east-down is given as east-north-up: in the `position` alone, in the position and the
+    `velocity` that a GPS gives, or in `all` of the state, which has a forward-right-down body."""
+    ned = Conventions(ned=True, frd=True)
+
+    def fault(state):
+        if part == "all":
+            return ned.write(state)
+        attitude, velocity = Rotation(*state.orientation), Vector(*state.linear_velocity)
+        if part == "velocity":
+            velocity = attitude.inverse() @ ned.world(attitude @ velocity)
+        return replace(state, position=ned.world(state.position), linear_velocity=velocity)
 
     return fault
 
