@@ -95,7 +95,7 @@ class AlignmentFit:
         self._covariance += np.outer(signals, signals) - self._covariance / _MEMORY
 
     def misalignment(self, least: float) -> Misalignment | None:
-        """None unless thrust has given an acceleration of `least`, and the motion has matched it."""
+        """None unless thrust has given an acceleration of `least`, and the motion matches it."""
         covariance = self._covariance
         measured, predicted, jerk = covariance.diagonal().reshape(3, 3).sum(axis=1).tolist()
         if predicted <= least**2:

@@ -90,10 +90,11 @@ class Sensors:
             remedy = "send the sensor's limits; one that only detects a fixed distance is of no use"
             raise ValueError(f"its min_range is {least:g} and its max_range {most:g}; {remedy}")
         # REP 117: too near, no return and an error are routine, and none of them is a distance.
-        if isfinite(message.range) and least <= message.range <= most:
-            if not (answer := pilot.set_range(message.range)).accepted:
-                self._skipped_range = answer.reason
-                raise ValueError(answer.reason)
+        if not (isfinite(message.range) and least <= message.range <= most):
+            return
+        if not (answer := pilot.set_range(message.range)).accepted:
+            self._skipped_range = answer.reason
+            raise ValueError(answer.reason)
 
     def _take(self, header: Header, names: tuple[str, str], state: State) -> None:
         node, pilot, stamp = self._node, self._pilot, seconds(header.stamp)
