@@ -1,6 +1,6 @@
 """Detects motion that keeps contradicting the thrust. docs/sensors.md gives the reasoning."""
 
-from math import acos, degrees, radians, sqrt
+from math import acos, degrees, radians
 from typing import NamedTuple
 
 import numpy as np
@@ -17,16 +17,22 @@ _WAVE = 0.25
 _BAND, _MEMORY = 4, 20
 """In windows: the time constant at both edges of the pass band, and that with which evidence
 fades. Under the band lies a steady push, and over it noise."""
-_COHERENCE, _LEAST_GAIN, _MOST_GAIN = 0.9, 0.4, 2.0
-"""Motion follows the thrust if it correlates this well, and is between these multiples of what the
-model says."""
+_BETTER = 8.0
+"""A turn explains the motion if it leaves this many times less variance unexplained than none. A
+push that happens to come with a move seldom has the move's shape so closely."""
+_LEAST_GAIN, _MOST_GAIN = 0.4, 2.0
+"""Motion that is the thrust's doing is between these multiples of what the model says."""
+_ANY, _UPRIGHT = np.ones((3, 3)), np.array([[1, 1, 0], [1, 1, 0], [0, 0, 1]])
+_FLAT = np.array([[1, 1, 0], [1, 1, 0], [0, 0, 0]])
+"""Which of the world's axes a wrong frame may mix. Gravity shows the vertical, so there z can only
+be inverted. A flyer is also judged without z, where a wrong weight would hide a wrong compass."""
 _TIMING = 0.25
 """In windows: a lead that is too short to resolve."""
 _EXCITED = 0.1
 """Of the acceleration that spare thrust can keep up for a window: the least that is evidence."""
-_ASKEW, _UNSTABLE = radians(25), radians(45)
+_ASKEW, _MARGIN, _DIVERGENT = radians(25), radians(45), radians(90)
 """A wrong file can turn motion from thrust by the first. A turn costs the loops as much phase
-margin, and the default gains have the second."""
+margin, and the default gains have the second. Past the third, no gains would do."""
 _ASTRAY, _LASTING = 0.4, 5
 """Control is lost once the velocity loop has asked for this fraction of the spare thrust, to take
 out its error, for this many windows."""
@@ -88,23 +94,24 @@ class AlignmentFit:
         if len(self._means) < 3:
             return
         (t0, p0), (t1, p1), (t2, p2) = self._means
-        change = 2 * ((p2 - p1) / (t2 - t1) - (p1 - p0) / (t1 - t0)) / (t2 - t0) - self._steady
+        acceleration = 2 * ((p2 - p1) / (t2 - t1) - (p1 - p0) / (t1 - t0)) / (t2 - t0)
+        change = acceleration - self._steady
         before, self._passed = self._passed, self._passed + (change - self._passed) / _BAND
         self._steady += change / _BAND
         signals = np.r_[(before + self._passed) / 2, (self._passed - before)[3:] / (t2 - t1)]
         self._covariance += np.outer(signals, signals) - self._covariance / _MEMORY
 
-    def misalignment(self, least: float) -> Misalignment | None:
+    def misalignment(self, least: float, mixing: Array) -> Misalignment | None:
         """None unless thrust has given an acceleration of `least`, and the motion matches it."""
-        covariance = self._covariance
+        covariance = self._covariance * np.tile(mixing, (3, 3))
         measured, predicted, jerk = covariance.diagonal().reshape(3, 3).sum(axis=1).tolist()
         if predicted <= least**2:
             return None
         cross = covariance[:3, 3:6]
         left, singular, right = np.linalg.svd(cross)
-        best = float(singular.sum())
-        coherent = best > _COHERENCE * sqrt(measured * predicted)
-        if not (coherent and _LEAST_GAIN < best / predicted < _MOST_GAIN):
+        best, straight = float(singular.sum()), float(cross.trace())
+        turned, unturned = (measured - max(c, 0.0) ** 2 / predicted for c in (best, straight))
+        if not (_BETTER * turned < unturned and _LEAST_GAIN < best / predicted < _MOST_GAIN):
             return None
         # Least squares, on: measured = gain * rotation @ (predicted + lead * jerk).
         with_jerk = float((left @ right * covariance[:3, 6:]).sum())
@@ -113,7 +120,7 @@ class AlignmentFit:
             return None
         lead = (with_jerk * predicted - best * overlap) / gain
         inverted = -cross[2, 2] > _LEAST_GAIN * max(covariance[5, 5], least**2)
-        angle = acos(clamp(float(cross.trace()) / best, -1.0, 1.0))
+        angle = acos(clamp(straight / best, -1.0, 1.0))
         return Misalignment(angle, lead, (0, 1, 2)[: 2 + inverted])
 
 
@@ -142,6 +149,10 @@ class RunawayDetector:
         self._latency = vehicle.odometry.delay + float(capability.lag[:3].max())
         spare = max(loop.acceleration for loop in loops)
         self._astray = _ASTRAY * spare / gain
+        # Across an axis that is not driven the velocity loop has no error to show.
+        watched = capability.tilts or all(axis in capability.driven for axis in axes)
+        self._mixings = [_ANY] if model.weightless else [_UPRIGHT] + [_FLAT] * dynamics.flies
+        self._bearable = _DIVERGENT if watched else _MARGIN
         fastest = max(dynamics.speed_at(axis, spare * dynamics.mass[axis]) for axis in axes)
         self._least = _EXCITED * min(spare, fastest / self._window)
 
@@ -208,11 +219,12 @@ class RunawayDetector:
     def _judge(self, demand: Demand) -> None:
         astray = demand.closed_loop and demand.speed_error > self._astray
         self._lost_for, self.alarm = self._lost_for + 1 if astray else 0, ""
-        found = self._fit.misalignment(self._least) if demand.closed_loop else None
-        bearable = _ASKEW if self._lost_for >= _LASTING else _UNSTABLE
+        bearable = _ASKEW if self._lost_for >= _LASTING else self._bearable
         # Motion that precedes the command itself is not the thrust's doing.
         soonest = max(self._latency, _TIMING * self._window)
-        if found is None or found.angle < bearable or found.lead > soonest:
+        fits = (self._fit.misalignment(self._least, mixing) for mixing in self._mixings)
+        found = next((f for f in fits if f and f.angle > bearable and f.lead < soonest), None)
+        if found is None or not demand.closed_loop:
             self._askew_for = 0
             return
         self._askew_for += 1

@@ -39,7 +39,9 @@ def assert_alarm(loop, seconds, metres):
     sweep(
         [("x500", 90, "world"), ("bluerov2_heavy", 180, "body"), ("astrobee", 120, "body")],
         [
-            *product(["x500", "firefly", "bluerov2", "astrobee"], [-60, 180], ["body", "world"]),
+            *product(["x500", "firefly", "bluerov2", "astrobee"], [-60, 180], ["world"]),
+            *product(["x500", "firefly", "bluerov2", "astrobee"], [180], ["body"]),
+            ("astrobee", -60, "body"),
             ("x500", -120, "world"),
             ("x500", 90, "body"),
             ("bluerov2_heavy", 90, "world"),
@@ -98,10 +100,18 @@ def test_a_drone_that_takes_off_in_a_mirrored_frame_stops_trusting_its_height(pa
     assert loop.until(lambda: "in x, y, z" in loop.pilot.findings[-1], 2)
 
 
-@pytest.mark.parametrize("twist", sweep(["world"], ["body"]))
-def test_a_compass_that_is_20_degrees_off_is_flown_on(twist):
-    loop = misled("x500", compass(20, twist), 1)
-    assert np.linalg.norm(loop.run(8)[-1] - [1, 0, 0]) < 0.1
+@pytest.mark.parametrize(
+    "case",
+    sweep(
+        [("x500", 20, "world", 8)],
+        [("x500", 20, "body", 8), *product(["x500", "bluerov2"], [-60], ["body"], [50])],
+    ),
+    ids=str,
+)
+def test_a_compass_error_that_the_loops_can_bear_is_flown_on(case):
+    name, *fault, settling = case
+    loop = misled(name, compass(*fault), 1)
+    assert np.linalg.norm(loop.run(settling)[-1] - [1, 0, 0]) < 0.1
     assert "failsafe" not in loop.modes
 
 
@@ -146,6 +156,24 @@ def test_a_sudden_push_that_overpowers_it_is_no_runaway(case):
     loop = FaultyLoop(name, settle=1.0)
     loop.plant.push([0.3 * force, force, 0])
     assert loop.run(5)[-1, 1] > 0.3
+    assert "failsafe" not in loop.modes
+
+
+@pytest.mark.parametrize(
+    "case",
+    sweep(
+        [("bluerov2_heavy", [-45, 119, -43], 1.0)],
+        [("bluerov2_heavy", [-97, 40, 5], 0.6), ("x500", [7, -12, -1], 0.9)],
+    ),
+    ids=str,
+)
+def test_a_push_that_grows_across_a_move_is_no_runaway(case):
+    name, force, after = case
+    loop = FaultyLoop(name, settle=1.5)
+    loop.pilot.set_target(position=[3, 0, 0])
+    loop.run(after)
+    start = loop.plant.time
+    loop.run(3.5, lambda: loop.plant.push(np.multiply(force, min(loop.plant.time - start, 1.0))))
     assert "failsafe" not in loop.modes
 
 
