@@ -115,12 +115,14 @@ class Monitors:
         self._low_since = min(self._low_since, now) if self._low_battery else inf
         self._battery_alarm = now - self._low_since >= _BATTERY_DEBOUNCE
 
-    def report_range(self, distance: float) -> None:
+    def report_range(self, distance: float) -> str:
+        """Returns why the reading is skipped, if it is."""
         if distance < 0.0:
             raise ValueError(
                 f"distance is {distance:g}; give the range in m, which is not negative"
             )
         self._skipped_range = self._altimeter.report_range(distance, self._last)
+        return self._skipped_range
 
     def _is_adrift(self, odometry: Odometry, status: Status) -> bool:
         """Whether a flyer that nobody steers can no longer hold its place, as it could before."""
