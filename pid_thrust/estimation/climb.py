@@ -112,12 +112,18 @@ class _EarlyNoise:
 
 
 class SpeedGain:
-    """Page's CUSUM test: the speed gained lately downward, beyond an allowance."""
+    """Page's CUSUM test: the speed gained lately downward, beyond an allowance.
+
+    A fall that has lost half of that is over, even if it began in a climb and so has some left.
+    """
 
     def __init__(self) -> None:
-        self.speed = 0.0
+        self.speed = self._peak = 0.0
 
     def add(self, climb: ClimbFilter, allowance: float) -> None:
         """`allowance` is the acceleration that does not count, in gravities."""
         gain = -climb.change - allowance * climb.gravity * climb.dt
-        self.speed = max(self.speed + gain, 0.0)
+        self.speed += gain
+        self._peak = max(self._peak, self.speed)
+        if self.speed < self._peak / 2:
+            self.speed = self._peak = 0.0

@@ -48,6 +48,16 @@ def test_an_updraught_that_bears_the_rest_of_the_weight_fails_the_test(thrust):
     assert any(c.test_lift for c in found) and not any(c.touch_down for c in found)
 
 
+def test_a_fall_that_began_in_a_climb_is_over_once_the_ground_has_stopped_it():
+    detector, falling = LandDetector(DRONE), []
+    for tick in range(200):
+        t = tick * DT
+        climb = 1.5 - 9.81 * max(t - 1.2, 0.0) if t < 1.7 else 0.0
+        estimate = seen(t, linear_velocity=(0, 0, climb + 1e-9))
+        falling.append(detector.update(estimate, Status(), Demand(), sent(DRONE)).falling)
+    assert falling[165] and not any(falling[180:])
+
+
 def test_lying_on_its_side_for_a_second_is_a_crash():
     crashed = [c.crashed for c in contacts(1.0, 0.0, 1.5, orientation=about(FORWARD, 1.6))]
     assert 100 <= crashed.index(True) <= 110
