@@ -110,6 +110,7 @@ def test_let_go_after_straining_against_a_hold_it_has_not_wound_up():
 @pytest.mark.parametrize("name", ["x500", "bluerov2_heavy"])
 def test_with_the_observer_off_integrators_learn_a_push(name):
     loop = Loop(Vehicle.load(name, {"observer.enabled": False}), {"plant.model_error": 0.1})
+    loop.pilot.set_target(position=[0, 0, 0])
     loop.plant.push([3, 0, 0])
     assert loop.run(18)[-1] == approx([0, 0, 0], abs=0.005)
 

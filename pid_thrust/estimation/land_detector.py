@@ -131,7 +131,8 @@ class LandDetector:
         self._stayed += dt
         if read:  # Time without a reading proves nothing.
             self._advance(self._weigh(motion, lift, status, feedback), lift)
-        self._proved = self._stage is Stage.LANDED or (self._proved and status.grounded)
+        standing = status.grounded and lift < self._levels.hover
+        self._proved = self._stage is Stage.LANDED or (self._proved and standing)
         self._learn_trim(status)
         self.contact = self._describe(motion)
 
