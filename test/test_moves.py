@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from pid_thrust import State, Vehicle
 from pid_thrust.geometry import wrap
-from support.cases import sweep
+from support.cases import rows, sweep
 from support.generated import KINDS, generate
 from support.vehicles import Loop
 
@@ -44,14 +44,7 @@ def assert_moves_well(loop, direction, duration):
 @pytest.mark.parametrize("name", ["bluerov2", "bluerov2_heavy", "x500", "firefly", "astrobee"])
 @pytest.mark.parametrize(
     ("direction", "current"),
-    [
-        ([0, -1, 0], pi / 2),
-        ([-2, 2, 1], 1.0),
-        *(
-            pytest.param(*case, marks=pytest.mark.exhaustive)
-            for case in [([1, 0, 0], 0.0), ([0, 0, -1], 4.0)]
-        ),
-    ],
+    rows([([-2, 2, 1], 1.0)], [([0, -1, 0], pi / 2), ([1, 0, 0], 0.0), ([0, 0, -1], 4.0)]),
 )
 def test_shipped_vehicles(name, direction, current):
     vehicle = Vehicle.load(name)
@@ -61,7 +54,7 @@ def test_shipped_vehicles(name, direction, current):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("seed", sweep(range(2), range(2, 8)))
+@pytest.mark.parametrize("seed", sweep([0], range(1, 8)))
 def test_generated_vehicles_from_25_g_to_2_t(kind, seed):
     vehicle, random = Vehicle.load(generate(kind, seed)), np.random.default_rng(seed)
     direction = random.normal(size=3) * [1, 1, not vehicle.body.planar]
@@ -69,7 +62,7 @@ def test_generated_vehicles_from_25_g_to_2_t(kind, seed):
 
 
 @pytest.mark.parametrize("factor", [1 / 3, 3])
-@pytest.mark.parametrize("added", [0, 1])
+@pytest.mark.parametrize("added", sweep([1], [0]))
 def test_an_rov_known_only_by_its_size_with_slow_late_odometry(factor, added):
     real = Vehicle.load("bluerov2_heavy")
     told = Vehicle.load(
@@ -87,7 +80,7 @@ def test_an_rov_known_only_by_its_size_with_slow_late_odometry(factor, added):
 
 
 @pytest.mark.parametrize("name", ["bluerov2_heavy", "x500"])
-@pytest.mark.parametrize("lag", [0.0, 2.0])
+@pytest.mark.parametrize("lag", sweep([2.0], [0.0]))
 def test_the_lag_and_delay_in_the_file_need_only_be_roughly_right(name, lag):
     vehicle = Vehicle.load(name)
     lags = {f"thrusters.{t.name}.time_constant": lag * t.time_constant for t in vehicle.thrusters}

@@ -8,6 +8,7 @@ from pytest import approx
 from pid_thrust import Allocator, ConfigError, Vehicle
 from pid_thrust.allocation.compiled import Program
 from pid_thrust.allocation.solver import CompiledSolver
+from support.cases import sweep
 from support.data import published
 from support.oracles import largest_share, least_l1, least_l2
 from support.vehicles import Loop, boat, each, limits, matrix
@@ -191,7 +192,7 @@ def test_nothing_that_changes_in_flight_compiles_again(monkeypatch):
     )
 
 
-@pytest.mark.parametrize("lost", HEAVY.thruster_names)
+@pytest.mark.parametrize("lost", sweep(HEAVY.thruster_names[::7], HEAVY.thruster_names[1:7]))
 def test_the_heavy_reaches_its_target_with_any_one_thruster_gone(lost):
     loop = Loop(HEAVY, {"plant": {"model_error": 0.1, "current": [0.12, 0.16, 0]}})
     loop.pilot.set_target(position=[2, -2, -1], yaw=1.5)

@@ -8,6 +8,7 @@ from pytest import approx
 
 from pid_thrust import Vehicle
 from pid_thrust.geometry import yaw_of
+from support.cases import rows
 
 pytestmark = pytest.mark.slow
 
@@ -21,7 +22,7 @@ def throttles(rig, since=0.0):
 
 @pytest.mark.parametrize(
     ("kind", "wire", "hover"),
-    [("px4", "Udp", 0.72), ("px4", "Pty", 0.48), ("arducopter", "Tcp", 0.48), ("arducopter", "Udp", 0.72)],
+    rows([("px4", "Udp", 0.72), ("arducopter", "Tcp", 0.48)], [("px4", "Pty", 0.48), ("arducopter", "Udp", 0.72)]),
 )  # fmt: skip
 def test_a_drone_whose_hover_throttle_is_20_per_cent_off_holds_and_moves(rig, kind, wire, hover):
     rig = rig(kind, {"guidance.cautious": wire == "Udp"}, wire=wire, hover=hover)

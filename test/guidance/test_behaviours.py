@@ -6,6 +6,7 @@ from pytest import approx
 
 from pid_thrust import Vehicle
 from pid_thrust.geometry import UP, about, rotate, wrap
+from support.cases import rows
 from support.vehicles import Loop, ship
 
 HEAVIER = {"plant": {"model_error": 0.1, "position_noise": 0.001, "velocity_noise": 0.001}}
@@ -36,7 +37,7 @@ def test_hold_brakes_and_stays_without_turning_back(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "near"), [("x500", 0.03), ("bluerov2_heavy", 0.03), ("otter", 0.25)]
+    ("name", "near"), rows([("x500", 0.03)], [("bluerov2_heavy", 0.03), ("otter", 0.25)])
 )
 @pytest.mark.parametrize(
     ("frame", "offset", "tell"), [("world", [-2, 1, 0], True), ("subject", [-1, -2, 0], False)]
@@ -75,7 +76,7 @@ def test_in_space_it_faces_upward_too():
 
 
 @pytest.mark.parametrize(
-    ("vehicle", "speed"), [("x500", 2.0), ("bluerov2_heavy", -0.3), (ship(), 0.6)]
+    ("vehicle", "speed"), rows([(ship(), 0.6)], [("x500", 2.0), ("bluerov2_heavy", -0.3)])
 )
 def test_it_circles_a_moving_subject_and_faces_it(vehicle, speed):
     loop, rows = Loop(vehicle, HEAVIER), []
@@ -90,6 +91,7 @@ def test_it_circles_a_moving_subject_and_faces_it(vehicle, speed):
     assert (bearing[-1] - bearing[0]) * 3 / 20 == approx(speed, rel=0.05)
 
 
+@pytest.mark.exhaustive
 def test_a_circle_too_fast_to_fly_is_flown_slower():
     loop = Loop("astrobee")
     loop.pilot.circle(radius=2.0, speed=5.0, center=[2, 0, 0])
@@ -98,7 +100,10 @@ def test_a_circle_too_fast_to_fly_is_flown_slower():
 
 @pytest.mark.parametrize(
     ("name", "scale", "near"),
-    [("x500", 1, 0.3), ("bluerov2_heavy", 1, 0.25), ("astrobee", 0.5, 0.25), ("otter", 4, 1.0)],
+    rows(
+        [("x500", 1, 0.3), ("bluerov2_heavy", 1, 0.25)],
+        [("astrobee", 0.5, 0.25), ("otter", 4, 1.0)],
+    ),
 )
 def test_it_follows_a_closed_path_past_every_point_without_stopping(name, scale, near):
     loop, shares = Loop(name, HEAVIER), []
@@ -136,7 +141,7 @@ def test_paths_of_one_point_or_that_double_back(points):
 
 
 @pytest.mark.parametrize(
-    ("name", "pace", "near"), [("x500", 0.7, 0.08), ("bluerov2_heavy", 0.2, 0.03)]
+    ("name", "pace", "near"), rows([("x500", 0.7, 0.08)], [("bluerov2_heavy", 0.2, 0.03)])
 )
 @pytest.mark.parametrize("with_velocities", [True, False])
 def test_it_tracks_a_trajectory_on_time(name, pace, near, with_velocities):

@@ -16,6 +16,7 @@ from pid_thrust import (
     stopping_distance,
     turnover_distance,
 )
+from support.cases import sweep
 from support.vehicles import Loop, ship
 
 sizes = st.floats(1e-3, 1e4)
@@ -56,7 +57,9 @@ def test_look_ahead_pushes_from_where_it_will_be_and_is_clamped_in_length():
     assert look_ahead([1, 0, 0], [1, 2, 0], [6, 0, 0], 2, 2, limit=5) == approx([3, -4, 0])
 
 
-@pytest.mark.parametrize("vehicle", [Vehicle.load("x500"), Vehicle.load("bluerov2_heavy"), ship()])
+@pytest.mark.parametrize(
+    "vehicle", sweep([Vehicle.load("x500")], [Vehicle.load("bluerov2_heavy"), ship()])
+)
 def test_as_the_position_law_it_arrives_on_a_heavier_vehicle_without_overshoot(vehicle):
     loop = Loop(vehicle.overlaid({"guidance.law": "look_ahead"}), {"plant.model_error": 0.1})
     loop.pilot.set_target(position=[4, 3, 1])

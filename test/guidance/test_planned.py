@@ -8,6 +8,7 @@ from pytest import approx
 from scipy.optimize import linprog
 
 from pid_thrust import State, Vehicle
+from support.cases import sweep
 from support.generated import generate
 from support.vehicles import Loop, limits, matrix, settled, ship
 
@@ -51,7 +52,9 @@ def test_drag_leaves_the_cruising_speed_at_which_it_takes_the_effort():
     assert 13.7 * speed + 141 * speed**2 == approx(0.5 * 129.2, rel=0.03)
 
 
-@pytest.mark.parametrize("vehicle", [ship(), Vehicle.load("x500"), Vehicle.load("bluerov2_heavy")])
+@pytest.mark.parametrize(
+    "vehicle", sweep([Vehicle.load("x500")], [ship(), Vehicle.load("bluerov2_heavy")])
+)
 def test_a_new_target_in_mid_move_causes_no_jump(vehicle):
     loop, forces = Loop(vehicle), []
     loop.pilot.set_target(position=[10, 0, 0], yaw=0.0)

@@ -21,7 +21,7 @@ HEAVIER = {"plant": {"model_error": 0.1, **NOISE}}
 @pytest.mark.parametrize(
     "target", sweep([[-17, 0, 0], [-0.5, 0.7, 0]], [[0, 17, 0], [-12, -12, 0]])
 )
-@pytest.mark.parametrize("yaw", [None, 0.0])
+@pytest.mark.parametrize("yaw", sweep([None], [0.0]))
 def test_the_otter_gets_there_stays_and_does_not_circle(target, yaw):
     loop, yaws = Loop("otter", HEAVIER), []
     loop.pilot.set_target(position=target, yaw=yaw)
@@ -32,6 +32,7 @@ def test_the_otter_gets_there_stays_and_does_not_circle(target, yaw):
     assert yaw is None or abs(loop.yaw) < 0.02
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("toward", sweep([2.5], [0.0, 1.0, 4.0]))
 def test_in_a_current_the_otter_stems_it(toward):
     current = [0.2 * np.cos(toward), 0.2 * np.sin(toward), 0]
@@ -65,12 +66,14 @@ def test_a_rocket_is_not_pushed_off_its_target_by_tests_of_its_engine(seed):
     assert settled(loop.run(60), [-30, 40, 0], 0.25) < 30
 
 
+@pytest.mark.exhaustive
 def test_a_rocket_that_starts_fast_and_sideways_still_stops():
     loop = Loop(ship(600, 0, 0), HEAVIER, start=State(linear_velocity=[1, 6, -2]))
     loop.pilot.set_target(position=[20, 0, 0])
     assert settled(loop.run(120), [20, 0, 0], 0.25) < 70
 
 
+@pytest.mark.exhaustive
 def test_a_boat_with_no_keel():
     loop = Loop(boat(), HEAVIER)
     loop.pilot.set_target(position=[-5, 8, 0], yaw=1.0)
@@ -94,6 +97,7 @@ def test_an_rov_with_no_side_thruster_points_and_dives_at_once():
     assert settled(loop.run(50), [-3, 4, -2], 0.15) < 30
 
 
+@pytest.mark.exhaustive
 def test_a_boat_turns_to_a_velocity_and_obeys_a_twist_as_it_is():
     loop = Loop("otter", HEAVIER)
     loop.pilot.set_target(velocity=[0, 1, 0])
@@ -121,7 +125,7 @@ def flight(vehicle, *targets):
     return loop.plant.time, max(yaws)
 
 
-@pytest.mark.parametrize("backward", [600.0, 60.0])
+@pytest.mark.parametrize("backward", sweep([60.0], [600.0]))
 @pytest.mark.parametrize("distance", sweep([1, 30], [0.3, 2, 3, 4, 6, 10, 100]))
 def test_a_ship_ten_times_stronger_forward_takes_the_quicker_of_sliding_and_turning(
     backward, distance

@@ -92,6 +92,7 @@ def test_the_hand_holds_its_orientation_while_it_moves(error):
     assert max(off[50:]) < 0.1 and off[-1] < 0.005
 
 
+@pytest.mark.exhaustive
 @pytest.mark.slow
 def test_the_demos_claims(demo):
     figures = demo("arm")

@@ -7,7 +7,7 @@ from pytest import approx
 
 from pid_thrust import ConfigError, Plant, State, Vehicle
 from pid_thrust.geometry import UP, rotate
-from support.cases import sweep
+from support.cases import rows, sweep
 from support.faults import FaultyLoop
 from support.vehicles import REAL, flying
 
@@ -61,7 +61,7 @@ def test_an_rov_can_be_given_another_reaction_to_blindness(reaction, low, high):
     assert low < loop.run(6)[-1, 2] < high
 
 
-@pytest.mark.parametrize(("name", "when"), [("bluerov2_heavy", 0), ("bluerov2_heavy", 2), ("x500", 1), ("astrobee", 0), ("otter", 0)])  # fmt: skip
+@pytest.mark.parametrize(("name", "when"), rows([("bluerov2_heavy", 0), ("x500", 1)], [("bluerov2_heavy", 2), ("astrobee", 0), ("otter", 0)]))  # fmt: skip
 def test_frozen_odometry_is_noticed_and_recovered_from(name, when):
     loop = flying(name, {"failsafe.max_jump": 20})
     loop.pilot.set_target(position=[3, 0, 0])

@@ -4,6 +4,7 @@ from pytest import approx
 
 from pid_thrust import Autopilot, Plant, State, Vehicle
 from pid_thrust.geometry import about
+from support.cases import rows
 from support.generated import generate
 from support.vehicles import REAL, Loop, flying
 
@@ -26,7 +27,7 @@ def test_armed_after_standing_it_only_idles_and_a_goal_beside_it_winds_nothing_u
 
 @pytest.mark.parametrize(
     ("vehicle", "error"),
-    [("x500", 0.1), ("x500", -0.2), ("firefly", 0.4), (generate("multirotor", 0), 0.1), (generate("multirotor", 1), 0.1), (generate("omnicopter", 2), 0.1)],
+    rows([("x500", 0.1), ("x500", -0.2)], [("firefly", 0.4), (generate("multirotor", 0), 0.1), (generate("multirotor", 1), 0.1), (generate("omnicopter", 2), 0.1)]),
     ids=["x500", "light", "heavy", "25 g", "2 t", "omnicopter"],
 )  # fmt: skip
 def test_it_takes_off_straight_up_lands_gently_and_takes_off_again(vehicle, error):

@@ -6,6 +6,7 @@ from math import pi, radians, sin
 import pytest
 
 from pid_thrust.geometry import UP, Vector
+from support.cases import sweep
 from support.ground import BAROMETER, NOISY, Airfield, G, strayed
 
 DOWN = 0.02
@@ -136,7 +137,7 @@ def test_take_off_learns_where_the_centre_of_mass_is(name, offset):
     assert field.now.position == pytest.approx((0, 0, 2), abs=0.1)
 
 
-@pytest.mark.parametrize("preset", ["outdoors", "motion_capture"])
+@pytest.mark.parametrize("preset", sweep(["outdoors"], ["motion_capture"]))
 def test_it_takes_off_and_lands_with_rough_sensors(preset):
     field = Airfield(preset=preset)
     lifted_off(field)

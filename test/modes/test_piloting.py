@@ -6,6 +6,7 @@ from pytest import approx
 
 from pid_thrust import Autopilot, ConfigError, State, Vehicle
 from pid_thrust.geometry import rotate
+from support.cases import rows
 from support.vehicles import Loop, flying
 
 
@@ -27,7 +28,7 @@ def test_manual_sticks_are_a_wrench_on_top_of_the_trim():
 
 
 @pytest.mark.parametrize(
-    ("name", "speed"), [("bluerov2_heavy", 0.3), ("x500", 1.0), ("otter", 1.0)]
+    ("name", "speed"), rows([("bluerov2_heavy", 0.3)], [("x500", 1.0), ("otter", 1.0)])
 )
 def test_a_stick_sets_a_speed_along_the_heading_and_letting_go_brakes_then_holds(name, speed):
     loop = flying(

@@ -10,6 +10,7 @@ from rosgraph_msgs.msg import Clock
 
 from pid_thrust.ros.messages import stamp_of, xyz
 from pid_thrust.ros.node import RELIABLE, STREAM
+from support.cases import rows, sweep
 from support.ros import odometry, pose, wrench
 from support.vehicles import BOAT_FILE
 
@@ -81,6 +82,7 @@ def test_a_stalled_clock_does_not_keep_a_stale_command_alive(bench):
     bench.until(lambda: not any(forces[-1]), timeout=5)
 
 
+@pytest.mark.exhaustive
 def test_odometry_that_repeats_one_stamp_is_stale(bench):
     _, forces, timer = idling(bench)
     timer.cancel()
@@ -90,7 +92,7 @@ def test_odometry_that_repeats_one_stamp_is_stale(bench):
     bench.until(lambda: "no later than the last" in bench.log and not any(forces[-1]))
 
 
-@pytest.mark.parametrize(("second", "said"), [(0, "are zero"), (7, "are repeated")])
+@pytest.mark.parametrize(("second", "said"), rows([(0, "are zero")], [(7, "are repeated")]))
 def test_stamps_that_say_nothing_fall_back_to_arrival_time_with_one_warning(bench, second, said):
     bench.start("controller", vehicle="x500")
     forces, message = bench.forces(), odometry()
@@ -102,7 +104,7 @@ def test_stamps_that_say_nothing_fall_back_to_arrival_time_with_one_warning(benc
     assert bench.log.count("odometry's stamps") == 1
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", sweep([signal.SIGTERM], [signal.SIGINT]))
 def test_its_last_command_is_zero(bench, number):
     process, forces, _ = idling(bench)
     process.send_signal(number)
@@ -180,6 +182,7 @@ def test_gains_change_live_and_a_bad_value_is_refused_with_its_reason(bench):
     assert bench.get("controller", "gains.rate.roll.kp") > 1
 
 
+@pytest.mark.exhaustive
 def test_it_warns_when_odometry_is_slower_and_later_than_declared(bench):
     bench.start("plant", vehicle="otter", **{"odometry.rate": 20, "plant.delay": 0.15})
     bench.start("controller", vehicle="otter")

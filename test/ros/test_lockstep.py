@@ -86,6 +86,7 @@ def test_a_run_repeats_to_the_last_bit_however_the_nodes_are_scheduled(
     assert [first[t] for t in heard] == [second[t] for t in heard]
 
 
+@pytest.mark.exhaustive
 def test_it_outruns_real_time_and_publishes_what_the_python_plant_gives(bench):
     """The bench waits 40 s at most, and this is 100 s of the plant's time."""
     keys = {"odometry.rate": 2, "odometry.world": "ned", "plant.preset": "sea"}

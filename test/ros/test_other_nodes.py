@@ -12,6 +12,7 @@ from std_msgs.msg import Float64, Float64MultiArray
 from pid_thrust import Vehicle
 from pid_thrust.ros.messages import stamp_of, xyz, xyzw
 from pid_thrust.ros.thruster_topics import transform_of
+from support.cases import rows
 from support.ros import odometry, pose, wrench
 from support.vehicles import BOAT_FILE
 
@@ -80,7 +81,7 @@ def test_a_thrusters_frame_has_x_along_its_force():
 
 
 @pytest.mark.parametrize(
-    ("node", "topic"), [("allocator", "wrench"), ("controller", "target/wrench")]
+    ("node", "topic"), rows([("controller", "target/wrench")], [("allocator", "wrench")])
 )
 def test_goals_battery_health_and_payload_reach_both_nodes(bench, node, topic):
     options = "curve: {polynomial: [0, 40], voltage: 16}\nallocation: {goals: [tow], objective: l1}"

@@ -96,6 +96,7 @@ def test_px4_is_flown_over_udp_and_a_killed_controller_stops_the_stream(bench):
     assert (seen.x, seen.y, seen.z, battery[-1].voltage) == (2, 1, -3, 15.5)
 
 
+@pytest.mark.exhaustive
 def test_ardusub_is_driven_over_a_serial_port_and_ends_on_neutral(bench):
     topics = {Odometry: "odom", Imu: "imu", FluidPressure: "pressure"}
     odometry, imu, pressure = (bench.record(*pair) for pair in topics.items())

@@ -100,6 +100,7 @@ def test_the_keyboard_sends_the_same_sticks(bench):
     assert {tuple(message.axes) for message in heard} == {(0, 0, 0.5, 0, 0, 0), ()}
 
 
+@pytest.mark.exhaustive
 def test_depth_is_held_from_an_imu_and_a_pressure_sensor(bench):
     options = {"odometry.source": "imu", "odometry.world": "ned", "odometry.body": "frd"}
     for node in ("plant", "controller"):
@@ -195,6 +196,7 @@ def test_a_stop_is_latched_and_neutral_keeps_coming(bench, how):
     bench.arm()
 
 
+@pytest.mark.exhaustive
 def test_a_low_battery_surfaces_and_an_unmeasured_one_does_not(bench):
     bench.start("controller", **ROV)
     battery, status = BatteryState(voltage=float("nan")), bench.status()
