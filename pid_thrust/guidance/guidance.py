@@ -158,7 +158,7 @@ class Guidance:
     def _heading_lost(self) -> str:
         if not self._model.capability.holds_heading:
             return "it is at the position, but its thrusters cannot hold a heading"
-        if self._pointing.keeps_heading:
+        if self._pointing.heading_lost:
             return "it is at the position, but needs another heading to stay there"
         return ""
 

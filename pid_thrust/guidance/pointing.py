@@ -39,14 +39,18 @@ class Pointing:
             self.use = ALWAYS if engine.needed else IF_QUICKER if quicker else NEVER
 
     @property
-    def keeps_heading(self) -> bool:
-        """Whether the attitude that was asked for has been given up."""
-        return self.active and self._law.keeps_heading
+    def heading_lost(self) -> bool:
+        """Whether the attitude that was asked for has been given up for good.
+
+        Braking with a wrong mass passes for a current for a while, so that takes a quarter turn.
+        """
+        return self.active and self._kept_heading_for > self._law.engine.quarter_turn
 
     def restart(self) -> None:
         self.active = self.turns_alone = False
         self._planned_for: Vector | None = None
         self._held: Rotation | None = None
+        self._kept_heading_for = 0.0
         if self.use != NEVER:
             self._law.restart()
 
@@ -112,6 +116,8 @@ class Pointing:
         goal = Target(offset, self._level(target.velocity), self._level(target.acceleration))
         flow = estimate.current, estimate.disturbance.linear_world
         self._law.update(estimate.dt, motion.orientation, self._level(velocity), goal, *flow)
+        kept = self._kept_heading_for + estimate.dt
+        self._kept_heading_for = kept if self._law.keeps_heading else 0.0
 
     def _attitude(self, target: Target, turning: AttitudeTrack) -> tuple[Rotation | None, Vector]:
         """The attitude to have, and its rate. Parked, that is the one that was asked for."""
