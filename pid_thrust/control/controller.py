@@ -104,6 +104,7 @@ class Controller:
             wrench=wrench,
             trim=self._trim,
             closed_loop=closed_loop,
+            on_climb_rate=isinstance(value, SpoolUp),
             speed_error=cascade.velocity_error.norm(),
             manoeuvring=reference is None or reference.manoeuvring,
             clipped=clipped,

@@ -224,7 +224,7 @@ class RunawayDetector:
         soonest = max(self._latency, _TIMING * self._window)
         fits = (self._fit.misalignment(self._least, mixing) for mixing in self._mixings)
         found = next((f for f in fits if f and f.angle > bearable and f.lead < soonest), None)
-        if found is None or not demand.closed_loop:
+        if found is None or not (demand.closed_loop or demand.on_climb_rate):
             self._askew_for = 0
             return
         self._askew_for += 1

@@ -53,6 +53,8 @@ class Demand(NamedTuple):
     trim: Trim = Trim()
     closed_loop: bool = False
     """Whether the PIDs made the wrench, in this step."""
+    on_climb_rate: bool = False
+    """Whether a mode set the lift by the measured climb rate, which closes a loop too."""
     manoeuvring: bool = False
     speed_error: float = 0.0
     """The size of the velocity loop's error."""
