@@ -1,4 +1,4 @@
-"""The `estop` topic, heard whatever its publisher's QoS, and whenever it was published."""
+"""The `estop` topic, heard whatever its publisher's QoS, and also if it was latched earlier."""
 
 import time
 from collections.abc import Callable
@@ -38,8 +38,16 @@ class KillSwitch:
 
     def _look(self) -> None:
         publishers, due = self._node.publishers_of(_TOPIC), time.monotonic() + SLOW_DISCOVERY
-        keys = [bytes(p.endpoint_gid) for p in publishers if p.qos_profile.durability == _LATCHED]
-        self._due = {key: self._due.get(key, due) for key in keys}
+        latching = {
+            bytes(p.endpoint_gid): p for p in publishers if p.qos_profile.durability == _LATCHED
+        }
+        for key in latching.keys() - self._due.keys():
+            if latching[key].qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT:
+                self._node.get_logger().warning(
+                    f"{latching[key].node_name} latches {_TOPIC} best-effort, so a stop from "
+                    "before this node started may be missed; make it reliable"
+                )
+        self._due = {key: self._due.get(key, due) for key in latching}
 
     def _on_message(self, may_be_old: bool, message: Bool) -> None:
         # One publisher's old False must not undo another's True. A new one also comes as volatile.

@@ -56,16 +56,10 @@ def flying(bench, **options):
 
 
 @pytest.mark.parametrize(
-    "case",
-    sweep(
-        [("RELIABLE", [True])],
-        [("RELIABLE", [False, True]), ("RELIABLE", [True], [False]), ("BEST_EFFORT", [True])],
-    ),
-    ids=str,
+    "histories", sweep([[[True]]], [[[False, True]], [[True], [False]]]), ids=str
 )
-def test_a_stop_latched_before_the_start_refuses_the_very_first_arm(bench, case):
-    reliability, histories = ReliabilityPolicy[case[0]], case[1:]
-    switch, *_ = (latching(bench, *values, reliability=reliability) for values in histories)
+def test_a_stop_latched_before_the_start_refuses_the_very_first_arm(bench, histories):
+    switch, *_ = (latching(bench, *values) for values in histories)
     bench.stream("odom", odometry(), period=0.02)
     bench.start("controller", **ROV)
     while "engaged" not in (answer := bench.set_armed(True)).message:
@@ -79,6 +73,15 @@ def test_a_stop_latched_before_the_start_refuses_the_very_first_arm(bench, case)
 def test_a_latching_switch_that_is_not_engaged_lets_it_arm_and_stops_it_later(bench, history):
     switch = latching(bench, *history)
     _, forces = flying(bench)
+    switch.publish(Bool(data=True))
+    bench.until(lambda: forces and not any(forces[-1]))
+
+
+@pytest.mark.exhaustive
+def test_a_best_effort_latch_is_warned_of_and_its_next_stop_counts(bench):
+    switch = latching(bench, False, reliability=ReliabilityPolicy.BEST_EFFORT)
+    _, forces = flying(bench)
+    bench.until(lambda: "latches estop best-effort" in bench.log)
     switch.publish(Bool(data=True))
     bench.until(lambda: forces and not any(forces[-1]))
 
@@ -105,7 +108,9 @@ def test_a_second_controller_that_ends_sends_no_last_zero_and_a_guard_is_no_riva
     (_, forces), said = flying(bench), reports(bench)
     bench.start("guard", **ROV)
     second = bench.start("controller", **ROV)
-    bench.until(lambda: heard(said, DiagnosticStatus.ERROR, "is in command"))
+    for role in ("is silent", "is in command"):
+        bench.until(lambda role=role: heard(said, DiagnosticStatus.ERROR, role))
+    forces.clear()  # DDS may have been slow to connect the two.
     second.terminate()
     bench.until(lambda: "its rivals have gone" in bench.log and second.poll() == 0)
     assert all(map(any, forces)) and "guard" not in bench.log
