@@ -50,7 +50,9 @@ class Failsafe(FlightMode):
             lift += _BLIND_RISE * spare
         elif self._reaction == "descend":
             spare = max(spare, dynamics.net_weight)
-            sinking = _BLIND_DIP * spare / dynamics.mass[up] * elapsed - now.contact.climb
+            inverted = 2 in now.estimate.odometry.contradicted
+            climb = -now.contact.climb if inverted else now.contact.climb
+            sinking = _BLIND_DIP * spare / dynamics.mass[up] * elapsed - climb
             fast_enough = dynamics.flies and sinking > vehicle.ground.landing_speed
             lift -= (_BLIND_SAG if fast_enough else _BLIND_DIP) * spare
         return Setpoint(Coast(lift))

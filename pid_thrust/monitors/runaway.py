@@ -7,6 +7,7 @@ import numpy as np
 
 from pid_thrust.geometry import ZERO, Rotation, Vector, clamp, low_pass_share
 from pid_thrust.model.model import Model
+from pid_thrust.monitors.first_climb import FirstClimbCheck
 from pid_thrust.records import Demand, Odometry
 from pid_thrust.signals import Array, Motion
 
@@ -158,6 +159,7 @@ class RunawayDetector:
 
     def restart(self) -> None:
         self._open_loop, self._fit = OpenLoopModel(), AlignmentFit()
+        self._first_climb = FirstClimbCheck()
         self._last: Motion | None = None
         self._thrust = self._measured = self._predicted = ZERO
         self._unseen: tuple[int, ...] = ()
@@ -187,7 +189,9 @@ class RunawayDetector:
             self._unseen = unseen
             self._fit.interrupt()
             return self._begin_window()
-        self._measured += moved.replacing(unseen, ZERO)
+        moved = moved.replacing(unseen, ZERO)
+        self._first_climb.update(self._model, demand, moved.z, dt)
+        self._measured += moved
         self._predicted += self._open_loop.velocity_world.replacing(unseen, ZERO) * dt
         self._time += dt
         self._time_sum += odometry.now * dt
@@ -224,11 +228,15 @@ class RunawayDetector:
         soonest = max(self._latency, _TIMING * self._window)
         fits = (self._fit.misalignment(self._least, mixing) for mixing in self._mixings)
         found = next((f for f in fits if f and f.angle > bearable and f.lead < soonest), None)
-        if found is None or not (demand.closed_loop or demand.on_climb_rate):
-            self._askew_for = 0
-            return
-        self._askew_for += 1
-        if self._askew_for >= _CONFIRMED:
+        steered = demand.closed_loop or demand.on_climb_rate
+        self._askew_for = self._askew_for + 1 if found and steered else 0
+        if steered and self._first_climb.failed:
+            self.axes = (0, 1, 2)
+            self.alarm = (
+                "under full thrust its height falls below the ground that it left; "
+                "check the odometry's frames"
+            )
+        elif found and self._askew_for >= _CONFIRMED:
             self.axes = max(self.axes, found.axes)
             self.alarm = (
                 f"it moves about {degrees(found.angle):.0f} degrees from where its thrust "

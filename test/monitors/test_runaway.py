@@ -90,14 +90,41 @@ def test_north_east_down_given_as_east_north_up_is_an_alarm(case):
     assert_alarm(misled(name, mirrored(part), 3), 10, 3)
 
 
-@pytest.mark.parametrize("part", sweep(["velocity"], ["position", "all"]))
-def test_a_drone_that_takes_off_in_a_mirrored_frame_stops_trusting_its_height(part):
-    loop = FaultyLoop("x500", REAL, {"plant.floor": 0.0}, settle=0.0)
+OUTDOORS = {"plant.preset": "outdoors"}
+
+
+@pytest.mark.parametrize(
+    "case",
+    sweep(
+        [("x500", "position", REAL), ("firefly", "velocity", OUTDOORS)],
+        [
+            *product(["x500"], ["velocity", "all"], [REAL]),
+            *product(["x500"], ["position", "velocity"], [OUTDOORS]),
+            *product(["firefly"], ["position"], [REAL, OUTDOORS]),
+        ],
+    ),
+    ids=str,
+)
+def test_a_drone_that_takes_off_in_a_mirrored_frame_stops_trusting_its_height(case):
+    name, part, truth = case
+    loop = FaultyLoop(name, truth, {"plant.floor": 0.0}, settle=0.0)
     loop.fault = mirrored(part)
     loop.run(1)
     loop.pilot.set_target(position=[1, 0, 2])
-    assert_alarm(loop, 10, 10)
-    assert loop.until(lambda: "in x, y, z" in loop.pilot.findings[-1], 2)
+    assert loop.until(lambda: loop.pilot.mode == "failsafe", 10)
+    assert np.linalg.norm(loop.position) < 10
+    assert "the odometry's frames" in loop.pilot.reason
+    assert loop.until(lambda: any("in x, y, z" in found for found in loop.pilot.findings), 2)
+    heights = loop.run(8)[:, 2]
+    assert heights[-1] < heights.max() < 30
+
+
+@pytest.mark.parametrize("name", sweep(["x500"], ["firefly"]))
+def test_a_heavy_drone_may_fly_down_from_where_it_started(name):
+    loop = FaultyLoop(name, OUTDOORS, {"plant.model_error": 0.1}, settle=1.0)
+    loop.pilot.set_target(position=[0, 0, -10])
+    assert loop.run(10)[-1, 2] < -8
+    assert "failsafe" not in loop.modes
 
 
 @pytest.mark.parametrize(

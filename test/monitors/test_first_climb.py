@@ -1,0 +1,28 @@
+"""Full thrust does not take a flyer down through the ground that it left."""
+
+import pytest
+
+from pid_thrust import Vehicle
+from pid_thrust.builder import ModelBuilder
+from pid_thrust.monitors.first_climb import FirstClimbCheck
+from pid_thrust.records import Demand
+
+FULL, HOVER = 35.0, 20.0  # In N, for the X500's 2 kg.
+
+
+@pytest.mark.parametrize(
+    ("legs", "failed"),
+    [
+        ([(FULL, -3.5, 2)], True),
+        ([(FULL, -2.5, 2)], False),  # A deck that heaves.
+        ([(HOVER, -20, 8)], False),  # Down from a roof,
+        ([(HOVER, -20, 8), (FULL, -2, 1)], False),  # and braking at the end of that.
+        ([(FULL, 10, 4), (FULL, -8, 4)], False),  # A downdraught.
+        ([(HOVER, 0, 20), (FULL, -8, 4)], False),
+    ],
+)
+def test_only_sinking_below_the_start_under_full_thrust_fails_it(legs, failed):
+    model, check = ModelBuilder(Vehicle.load("x500")).model, FirstClimbCheck()
+    for lift, risen, seconds in legs:
+        check.update(model, Demand((0, 0, lift, 0, 0, 0)), risen, seconds)
+    assert check.failed == failed
