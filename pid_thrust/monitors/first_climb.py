@@ -1,5 +1,6 @@
 """Detects an inverted height in a flyer's first climb. docs/sensors.md gives the reasoning."""
 
+from pid_thrust.geometry import low_pass_share
 from pid_thrust.model.limits import lift_range
 from pid_thrust.model.model import Model
 from pid_thrust.records import Demand
@@ -8,28 +9,36 @@ _WATCHED_FOR = 15.0
 """In s from leaving the ground."""
 _STRAINING = 0.9
 """Of the spare lift."""
-_SUNK = 3.0
+_FAR = 3.0
 """In m: more than a deck heaves or an estimate drifts in that time."""
+_SMOOTHING = 0.2
+"""In s: the time constant of the climb rate."""
 
 
 class FirstClimbCheck:
-    """A plausibility check: full thrust does not take a flyer down through the ground it left."""
+    """A plausibility check: full thrust does not speed a flyer down through the ground it left."""
 
     def __init__(self) -> None:
-        self._time = self._height = self._lost_straining = 0.0
+        self._time = self._height = self._climb = self._shortfall = 0.0
+        self._passed = False
 
     def update(self, model: Model, demand: Demand, risen: float, dt: float) -> None:
         """`risen` is the measured change of height, in m."""
         self._time += dt
-        if not model.dynamics.flies or self._time > _WATCHED_FOR:
+        if self._passed or dt <= 0.0 or not model.dynamics.flies:
             return
         weight = model.dynamics.net_weight
         _, most = lift_range(model.capability, weight)
         lift = model.capability.up_body.dot(demand.wrench[:3])
-        straining = lift > weight + _STRAINING * (most - weight)
         self._height += risen
-        self._lost_straining = self._lost_straining - risen if straining else 0.0
+        if lift > weight + _STRAINING * (most - weight):
+            # One that brakes sinks too, but by less than the speed that it had would take it.
+            self._shortfall += min(self._climb, 0.0) * dt - risen
+        else:
+            self._climb += (risen / dt - self._climb) * low_pass_share(dt, _SMOOTHING)
+            self._shortfall, self._passed = 0.0, abs(self._height) > _FAR
+        self._passed |= self._height > _FAR or self._time > _WATCHED_FOR
 
     @property
     def failed(self) -> bool:
-        return min(-self._height, self._lost_straining) > _SUNK
+        return not self._passed and min(-self._height, self._shortfall) > _FAR

@@ -16,7 +16,8 @@ FULL, HOVER = 35.0, 20.0  # In N, for the X500's 2 kg.
         ([(FULL, -3.5, 2)], True),
         ([(FULL, -2.5, 2)], False),  # A deck that heaves.
         ([(HOVER, -20, 8)], False),  # Down from a roof,
-        ([(HOVER, -20, 8), (FULL, -2, 1)], False),  # and braking at the end of that.
+        ([(HOVER, -20, 2), (FULL, -15, 3)], False),  # and braking at the end of that,
+        ([(HOVER, -2.5, 0.5), (FULL, -5, 2)], False),  # or at once.
         ([(FULL, 10, 4), (FULL, -8, 4)], False),  # A downdraught.
         ([(HOVER, 0, 20), (FULL, -8, 4)], False),
     ],
@@ -24,5 +25,6 @@ FULL, HOVER = 35.0, 20.0  # In N, for the X500's 2 kg.
 def test_only_sinking_below_the_start_under_full_thrust_fails_it(legs, failed):
     model, check = ModelBuilder(Vehicle.load("x500")).model, FirstClimbCheck()
     for lift, risen, seconds in legs:
-        check.update(model, Demand((0, 0, lift, 0, 0, 0)), risen, seconds)
+        for _ in range(100):
+            check.update(model, Demand((0, 0, lift, 0, 0, 0)), risen / 100, seconds / 100)
     assert check.failed == failed

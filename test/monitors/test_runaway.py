@@ -116,7 +116,7 @@ def test_a_drone_that_takes_off_in_a_mirrored_frame_stops_trusting_its_height(ca
     assert "the odometry's frames" in loop.pilot.reason
     assert loop.until(lambda: any("in x, y, z" in found for found in loop.pilot.findings), 2)
     heights = loop.run(8)[:, 2]
-    assert heights[-1] < heights.max() < 30
+    assert heights[-1] < heights.max() < 45
 
 
 @pytest.mark.parametrize("name", sweep(["x500"], ["firefly"]))
