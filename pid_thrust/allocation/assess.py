@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
-from math import inf, pi
 
 import numpy as np
 
 from pid_thrust.allocation.allocator import Allocator
 from pid_thrust.allocation.hull import force_envelope
-from pid_thrust.config.hardware import Thruster
+from pid_thrust.allocation.lags import lags
+from pid_thrust.allocation.nose import with_nose
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.geometry import BASIS, UP, ZERO, Vector, swing
 from pid_thrust.signals import AXES, Array
-from pid_thrust.vehicle.capability import Capability, Nose
+from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics
 from pid_thrust.vehicle.envelope import Envelope
 from pid_thrust.vehicle.layout import owners, resting_up, spanning_matrix
@@ -27,8 +27,6 @@ _OVER_HOVER = 1.5
 _OVER_THROTTLE = 2.0
 """Behind a flight controller, a newton is only as true as the hover throttle."""
 _FEW = 32
-_SLEWED, _STEERED = 0.25, 0.5
-"""The share of a full swing's time that the gains allow for."""
 
 
 def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capability:
@@ -49,7 +47,7 @@ def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capabi
         and sideways < _WORTH_LEANING * weight
         and weight > _WORTH_LEANING * level.spare[axis].max()
     ):
-        return _with_nose(vehicle, dynamics, allocator, span, level)
+        return with_nose(dynamics, allocator, span, _enveloped(vehicle, dynamics, allocator, level))
     # Thrusters mounted a little askew do not lift quite along the body axis.
     lift = span[:3] @ np.linalg.pinv(span[leaning])[:, leaning.index(axis)]
     up = Vector(*lift.tolist()).unit() * sign
@@ -103,7 +101,7 @@ def _capability(
         holds_height=bool(up_axis in driven and margins[up_axis].min() > 0.0),
         spare=spare,
         acceleration=spare.min(axis=1) / dynamics.per_axis,
-        lag=_lags(vehicle, span),
+        lag=lags(vehicle, span),
         ways=tuple(
             sign + AXES[axis]
             for axis in driven
@@ -114,71 +112,13 @@ def _capability(
     )
 
 
-def _with_nose(
-    vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator, span: Array, capability: Capability
+def _enveloped(
+    vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator, capability: Capability
 ) -> Capability:
-    """For a vehicle that does not tilt: its whole force envelope, and the line it can point."""
+    """With the force that it has in every direction, and not only along its axes."""
+    if len(vehicle.thrusters) > _FEW:  # With more, the search would hold up the control loop.
+        return capability
     trim = np.concatenate(dynamics.load(capability.up_body, ZERO, ZERO))
     pushes = [axis for axis in capability.driven if axis < 3]
-    if len(vehicle.thrusters) <= _FEW:  # With more, the search would hold up the control loop.
-        capability = replace(
-            capability,
-            forces=force_envelope(partial(allocator.furthest, trim), capability.forces, pushes),
-        )
-
-    def has(axis: int, signs: str = "-+") -> bool:
-        return all(sign + AXES[axis] in capability.ways for sign in signs)
-
-    def turns(axis: int) -> bool:
-        return all(other + 3 in capability.driven for other in range(3) if other != axis)
-
-    lines = [
-        (capability.spare[a, end], a, end) for a in pushes for end in (1, 0) if has(a, "-+"[end])
-    ]
-    roams = not dynamics.planar and (not dynamics.weight or not has(capability.up_axis))
-    aloft = [line for line in lines if roams and turns(line[1])]
-    level = [
-        line
-        for line in lines
-        if line[1] != capability.up_axis and capability.up_axis + 3 in capability.driven
-    ]
-    if not (aloft or level):
-        return capability
-    # Among near equals, the first is the likeliest to be the bow.
-    strongest = max(aloft or level)[0]
-    force, axis, end = next(line for line in aloft or level if line[0] > 0.9 * strongest)
-    push = (
-        span[:3] @ np.linalg.pinv(span[list(capability.driven)])[:, capability.driven.index(axis)]
-    )
-    direction = Vector(*push.tolist()).unit() * (2 * end - 1)
-    back = capability.spare[axis, 1 - end] * has(axis, "-+"[1 - end])
-    needed = not all(map(has, range(3) if aloft else capability.level_axes))
-    longer = 1 / abs(direction[axis])
-    nose = Nose(axis, direction, float(force * longer), float(back * longer), not aloft, needed)
-    if not needed:
-        return replace(capability, nose=nose)
-    # A gimbal or two one-way propellers can only turn it while they push.
-    trim[axis] = (2 * end - 1) * 0.3 * force
-    spare = capability.spare.copy()
-    spare[3:] = np.fmax(spare[3:], 0.5 * (allocator.envelope(trim) - trim[:, None])[3:] * [-1, 1])
-    acceleration = spare.min(axis=1) / dynamics.per_axis
-    return replace(capability, nose=nose, spare=spare, acceleration=acceleration)
-
-
-def _lags(vehicle: Vehicle, span: Array) -> Array:
-    """Least effort shares an axis among the thrusters by the square of their effect on it."""
-    shares = span**2 + 1e-30
-    lags = [
-        _lag(vehicle.thrusters[i], column > i) for column, i in enumerate(owners(vehicle.thrusters))
-    ]
-    return shares @ lags / shares.sum(axis=1)
-
-
-def _lag(thruster: Thruster, sideways: bool) -> float:
-    """A rate limit is no lag to a small signal, and a long one to a large signal."""
-    slewing = _SLEWED * thruster.strength / (thruster.slew_rate or inf)
-    steering = thruster.steering
-    if steering is None or (steering.max_angle - steering.min_angle < pi and not sideways):
-        return thruster.time_constant + slewing
-    swing = min(steering.max_angle - steering.min_angle, pi if thruster.min_force >= 0 else pi / 2)
-    return thruster.time_constant + max(slewing, _STEERED * swing / steering.max_rate)
+    forces = force_envelope(partial(allocator.furthest, trim), capability.forces, pushes)
+    return replace(capability, forces=forces)

@@ -4,8 +4,8 @@ from math import copysign, sqrt, tan
 
 from pid_thrust.control.attitude import tilt_error
 from pid_thrust.geometry import UP, Rotation, Vector, clamp
-from pid_thrust.model.limits import lift_range
 from pid_thrust.model.model import Model
+from pid_thrust.model.tilting import lift_range
 
 
 class Tilt:

@@ -54,7 +54,7 @@ class PositionTrack:
         goal, moves = target.position, any(target.velocity)
         if moves or any(target.acceleration) or not self._rests_at == self.position == goal:
             offset = None if goal is None else goal - self.position
-            velocity = _attainable(self._movable(target.velocity), attitude, self.filter.limits)
+            velocity = self.filter.limits.attainable(self._movable(target.velocity), attitude)
             acceleration = self._movable(target.acceleration)
             self.filter.advance(dt, attitude, offset, velocity, acceleration, share, turning)
             self.position, self._rests_at = self.position + self.filter.velocity * dt, None
@@ -103,7 +103,7 @@ class AttitudeTrack:
         self, dt: float, motion: Motion, goal: Rotation | None, rate: Vector, share: float
     ) -> None:
         if goal is None or goal != self._rests_at or any(rate):
-            rate = _attainable(self._turnable(rate), self.attitude, self.filter.limits)
+            rate = self.filter.limits.attainable(self._turnable(rate), self.attitude)
             offset = None if goal is None else self.between(self.attitude, goal)
             self.filter.advance(dt, self.attitude, offset, rate, ZERO, share)
             self.attitude = self.attitude.turned(self.filter.velocity * dt)
@@ -125,13 +125,6 @@ class AttitudeTrack:
 
     def _turnable(self, rate: Vector) -> Vector:
         return rate.vertical() if self.heading_only else rate
-
-
-def _attainable(velocity: Vector, attitude: Rotation, limits: MotionLimits) -> Vector:
-    if (speed := velocity.norm()) < 1e-12:
-        return velocity
-    top = limits.reach.top_speed(attitude.inverse() @ (velocity / speed), limits.effort)
-    return velocity.limited(min(limits.max_speed, top))
 
 
 def _past_leash(lead: Vector, limits: MotionLimits) -> Vector | None:

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import cos, inf, pi, sin, sqrt, tan
+from math import cos, inf, pi, sin, sqrt
 
 import numpy as np
 
 from pid_thrust.config.vehicle import Vehicle
-from pid_thrust.geometry import BASIS, ZERO, Vector
+from pid_thrust.geometry import BASIS, ZERO, Rotation, Vector
 from pid_thrust.model.braking import move_time
 from pid_thrust.model.gains import GainSet
 from pid_thrust.model.loop import Loop
 from pid_thrust.model.reach import Reach
+from pid_thrust.model.tilting import tilting_limits
 from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics
 from pid_thrust.vehicle.envelope import Envelope
@@ -20,10 +21,8 @@ _TAIL, _TURNING_TAIL = 0.7, 0.4
 """The last of a move closes at this fraction of the inner gain, so that the loops can follow."""
 _QUICKEST_TURN = 2.0
 """In 1/s. A quicker tail gains a fraction of a second, and spins a small vehicle alarmingly."""
-_SMOOTHING, _TILT_SMOOTHING = 0.3, 0.7
+_SMOOTHING = 0.3
 """Of the latency, predicted or not: a sharper command than this would gain nothing."""
-_PEAK_SNAP = 0.23
-"""After three filters, a step of 1 peaks at this over smoothing² in its second derivative."""
 _BROADSIDE = 0.7
 """The fraction of the attitude's stiffness that the Munk moment may take at cruising speed."""
 _RIGHTING = 0.65
@@ -38,8 +37,6 @@ _APPROACH = 20.0
 _LEAD = 2.5
 """The reference may lead by this many times the error that saturates the axis."""
 _MOST_HEADING_LEAD = 0.6
-_HEADROOM = 0.15
-"""The fraction of the spare thrust that is kept back, both ways, to stay upright with."""
 _UNLIMITED = 1e6
 
 
@@ -90,21 +87,19 @@ class MotionLimits:
         ellipsoid = 1 / world.over((level, level, vertical)).norm()
         return min(ellipsoid, self.reach.top_speed(body, effort))
 
+    def attainable(self, velocity: Vector, attitude: Rotation) -> Vector:
+        """A velocity in the world frame, cut to what can be kept up at this attitude."""
+        if (speed := velocity.norm()) < 1e-12:
+            return velocity
+        top = self.reach.top_speed(attitude.inverse() @ (velocity / speed), self.effort)
+        return velocity.limited(min(self.max_speed, top))
+
     def time_for(self, distance: float, world: Vector, body: Vector) -> float:
         """About how long a move takes from rest, until little is left of it."""
         drive, brake = (self.effort * self.reach.acceleration(way) for way in (body, -body))
         top = self.top_speed(world, body, self.effort, distance / 2)
         moving = move_time(distance, drive, brake, top)
         return max(moving + 1 / self.tail, 3 / self.tail) + max(self.delays)
-
-
-def lift_range(capability: Capability, net_weight: float) -> tuple[float, float]:
-    """The least and the most thrust that a tilting vehicle may use to move."""
-    toward_lift = net_weight * capability.up_body[capability.up_axis] > 0.0
-    less, more = (1 - _HEADROOM) * capability.spare[capability.up_axis][:: 1 if toward_lift else -1]
-    weight = abs(net_weight)
-    # Thrust never reverses, or a wish to sink faster than falling would turn the vehicle over.
-    return max(weight - float(less), _HEADROOM * weight), weight + float(more)
 
 
 def travel_limits(
@@ -122,17 +117,9 @@ def travel_limits(
     smoothing = _SMOOTHING * (max(loop.latency for loop in loops) + gains.predicted)
     tail = _TAIL * min(loop.bandwidth for loop in loops)
     if capability.tilts:
-        # The tilt is fed forward, so a move waits only for the torque, and must not saturate it.
-        leans = [gains.turning[axis] for axis in sideways]
-        forces, latency = (
-            _tilt_envelope(dynamics, capability, gains),
-            max(loop.latency for loop in leans),
+        forces, latency, smoothing, tail = tilting_limits(
+            dynamics, capability, gains, options.effort
         )
-        torque = 0.5 * min(loop.acceleration for loop in leans)
-        reversal = 2 * gains.max_tilt * options.effort
-        sharpest = _TILT_SMOOTHING * (latency + gains.predicted)
-        smoothing = max(sqrt(_PEAK_SNAP * reversal / torque), sharpest)
-        tail = 0.5 / smoothing
     speeds, approach = np.clip(
         [
             _steady_speeds(axes, dynamics, capability, gains)
@@ -187,21 +174,6 @@ def turning_limits(
         min(_QUICKEST_TURN, *(_TURNING_TAIL * loop.bandwidth for loop in loops)),
         max_speed,
     )
-
-
-def _tilt_envelope(dynamics: Dynamics, capability: Capability, gains: GainSet) -> Envelope:
-    """What tilting adds to the force at rest: a cone, capped by the most thrust."""
-    weight, (least, most) = abs(dynamics.net_weight), lift_range(capability, dynamics.net_weight)
-    lifts = np.array([least, weight, *np.linspace(most * np.cos(gains.max_tilt), most, 3)])
-    lifts = np.clip(lifts, least, most)
-    radii = np.minimum(lifts * tan(gains.max_tilt), np.sqrt(most**2 - lifts**2))
-    around = np.arange(16) * pi / 8
-    rings = [
-        [radius * np.cos(a), radius * np.sin(a), np.sign(dynamics.net_weight) * (lift - weight)]
-        for radius, lift in zip(radii, lifts, strict=True)
-        for a in around
-    ]
-    return Envelope(np.array(rings) @ capability.upright.matrix(), range(3))
 
 
 def _max_lead(loop: Loop) -> float:

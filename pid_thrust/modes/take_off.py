@@ -4,8 +4,8 @@ from collections.abc import Callable
 from math import degrees, dist, inf, radians, sqrt
 
 from pid_thrust.geometry import UP, clamp, swing
-from pid_thrust.model.limits import lift_range
 from pid_thrust.model.model import Trim
+from pid_thrust.model.tilting import lift_range
 from pid_thrust.modes.base import FlightMode, Situation
 from pid_thrust.modes.ground import DOUBTFUL_LIFT, FALLING, Ascent
 from pid_thrust.records import Event

@@ -1,8 +1,8 @@
 """Detects an inverted height in a flyer's first climb. docs/sensors.md gives the reasoning."""
 
 from pid_thrust.geometry import low_pass_share
-from pid_thrust.model.limits import lift_range
 from pid_thrust.model.model import Model
+from pid_thrust.model.tilting import lift_range
 from pid_thrust.records import Demand
 
 _WATCHED_FOR = 15.0
