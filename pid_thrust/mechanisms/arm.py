@@ -1,14 +1,19 @@
 """A two-link arm with a hand: an attitude PID on each of the three."""
 
+from copy import copy
 from dataclasses import asdict
+from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import lsq_linear
 
+from pid_thrust.control.pid import as_period
 from pid_thrust.control.vector import AttitudePID, CrossAttitudePID
-from pid_thrust.geometry import BASIS, FORWARD, IDENTITY, Rotation, Vector, about
+from pid_thrust.geometry import BASIS, FORWARD, IDENTITY, ZERO, Rotation, Vector, about, wrap
 from pid_thrust.mechanisms.options import ArmOptions
 from pid_thrust.mechanisms.reach import Reacher
-from pid_thrust.signals import Array, Numbers, as_numbers
+from pid_thrust.mechanisms.target_motion import TargetMotion
+from pid_thrust.signals import Array, Numbers, as_numbers, as_quaternion, as_vector
 
 JOINTS = (
     "shoulder_yaw", "shoulder_pitch", "shoulder_roll", "elbow",
@@ -17,18 +22,36 @@ JOINTS = (
 AXES = (2, 1, 0, 1, 1, 2, 0)
 """The axis that each joint turns about, in the frame that the one before leaves."""
 _LINKS = (slice(0, 3), slice(3, 4), slice(4, 7))
+_MOVES = np.array([[joint < own.stop for own in _LINKS] for joint in range(len(JOINTS))])
+"""For each joint, the links that it turns."""
+_POSTURE = 0.1
+"""Of the reach: the error of the hand that counts as much as a radian of a link."""
+_NUDGE = 0.005
+"""In s: the step of the central differences that take the hand's motion to the links."""
+
+
+class _Aim(NamedTuple):
+    """For one link, in the shoulder's frame."""
+
+    attitude: Rotation
+    rate: Vector
+    acceleration: Vector
 
 
 class Arm:
     """All is in the frame of its shoulder. With every joint at zero it points along x.
 
     Each link is turned toward the attitude that it would have if the other were already right.
-    The PIDs ask for angular accelerations, so their gains do not depend on any mass.
+    The PIDs ask for angular accelerations, so their gains do not depend on any mass. The
+    target's velocity and acceleration are estimated, and fed forward.
     """
 
     def __init__(self, options: ArmOptions) -> None:
         kind = CrossAttitudePID if options.error == "cross" else AttitudePID
-        self.pids = [kind(derivative_on="error") for _ in _LINKS]
+        self.pids = [kind() for _ in _LINKS]
+        self._target: tuple[Vector, Rotation] | None = None
+        self._angles: Array | None = None
+        self._travel, self._turning = TargetMotion(), TargetMotion()
         self._reacher = Reacher(options.lengths)
         self.configure(options)
 
@@ -46,25 +69,68 @@ class Arm:
         self, dt: float, angles: Numbers, speeds: Numbers, position: Numbers, orientation: Numbers
     ) -> Array:
         """The torque for each of `JOINTS`, to bring the hand to this pose."""
-        links, axes = _chain(as_numbers("angles", angles, len(JOINTS)))
+        dt, angles = as_period(dt), as_numbers("angles", angles, len(JOINTS))
         rates = as_numbers("speeds", speeds, len(JOINTS))
+        aims = self._aims(
+            dt, as_vector("the target", position), as_quaternion("target", orientation)
+        )
+        if dt and self._angles is not None and not rates.any():  # Some drivers leave them at zero.
+            rates = np.array([wrap(turned) / dt for turned in angles - self._angles])
+        self._angles, (links, axes) = angles.copy(), _chain(angles)
         spins = np.cumsum(axes * rates[:, None], axis=0)[[2, 3, 6]]
-        targets = (*self._reacher.solve(dt, position, self._options.elbow), orientation)
         asked = [
-            pid.update(dt, *pair) for pid, *pair in zip(self.pids, links, targets, strict=True)
+            pid.update(dt, link, aim.attitude, rate=link.inverse() @ (spin - aim.rate))
+            for pid, link, spin, aim in zip(self.pids, links, spins, aims, strict=True)
         ]
+        ahead = [aim.acceleration.limited(self._options.max_acceleration) for aim in aims]
         rotations = np.array([link.matrix() for link in links])
-        upper, fore, hand = np.einsum("lij,lj->li", rotations, asked)
+        upper, fore, hand = np.einsum("lij,lj->li", rotations, asked) + ahead
         # The elbow is a hinge: about any other axis, the forearm goes with the upper arm.
         hinge = axes[3]
         fore = upper + hinge * hinge.dot(fore - upper) + np.cross(spins[0], spins[1])
-        moments = self._moments(links, spins, np.array([upper, fore, hand]))
-        torques = np.concatenate([axes[own] @ m for own, m in zip(_LINKS, moments, strict=True)])
-        limit = self._options.max_torque
-        if (over := np.abs(torques).max() / limit) > 1.0:
-            for pid, output in zip(self.pids, asked, strict=True):
-                pid.applied(output / over)
-        return np.clip(torques, -limit, limit)
+        torques = self._torques(links, axes, spins, np.array([upper, fore, hand]))
+        if (over := np.abs(torques).max() / self._options.max_torque) <= 1.0:
+            return torques
+        for pid, output in zip(self.pids, asked, strict=True):
+            pid.applied(output / over)
+        return self._within_limits(links, axes, torques)
+
+    def _within_limits(self, links: list[Rotation], axes: Array, torques: Array) -> Array:
+        """Bounded least squares on the hand's acceleration, and less so on the links'.
+
+        Clipping would leave the light wrist braced against a swing that never comes.
+        """
+        options, rest = self._options, np.zeros((3, 3))
+        turns = axes[:, None] * _MOVES[:, :, None]
+        weight = self._torques(links, axes, rest, rest)
+        inertia = np.array([self._torques(links, axes, rest, turn) - weight for turn in turns])
+        spans = np.array([link @ FORWARD for link in links[:2]]) * np.c_[[*options.lengths]]
+        travel = np.cross(turns[:, :2], spans).sum(axis=1)
+        effects = np.c_[travel / (_POSTURE * sum(options.lengths)), turns.reshape(len(axes), -1)]
+        per_torque, limit = (np.linalg.pinv(inertia) @ effects).T, options.max_torque
+        best = lsq_linear(per_torque, per_torque @ torques, (-limit, limit), method="bvls")
+        return np.clip(best.x, -limit, limit)
+
+    def _torques(
+        self, links: list[Rotation], axes: Array, spins: Array, accelerations: Array
+    ) -> Array:
+        moments = self._moments(links, spins, accelerations)
+        return np.concatenate([axes[own] @ m for own, m in zip(_LINKS, moments, strict=True)])
+
+    def _aims(self, dt: float, position: Vector, orientation: Rotation) -> list[_Aim]:
+        place, attitude = self._target or (position, orientation)
+        self._target, elbow = (position, orientation), self._options.elbow
+        velocity, acceleration = self._travel.update(dt, position - place)
+        turned = ZERO if orientation == attitude else attitude.turn_to(orientation)
+        middle, along = position + acceleration * (_NUDGE**2 / 2), velocity * _NUDGE
+        around = [copy(self._reacher).solve(dt, middle + way, elbow) for way in (-along, along)]
+        aims = []
+        for now, before, after in zip(
+            self._reacher.solve(dt, position, elbow), *around, strict=True
+        ):
+            came, goes = before.turn_to(now) / _NUDGE, now.turn_to(after) / _NUDGE
+            aims.append(_Aim(now, (came + goes) / 2, (goes - came) / _NUDGE))
+        return [*aims, _Aim(orientation, *self._turning.update(dt, turned))]
 
     def _moments(self, links: list[Rotation], spins: Array, accelerations: Array) -> list[Array]:
         """At the shoulder, the elbow and the wrist, for these accelerations: Newton and Euler."""

@@ -61,7 +61,9 @@ class ArmOptions:
         Direction(), "The way that the elbow points.", (0.0, 0.0, -1.0), live=True
     )
     max_torque: float = _size("Of each joint, in N m.", 2500.0, live=True)
-    max_acceleration: float = _size("Clamps each PID's output, in rad/s².", 150.0, live=True)
+    max_acceleration: float = _size(
+        "Clamps each PID's output, and the feed-forward beside it, in rad/s².", 150.0, live=True
+    )
     error: str = declare(
         Text(("turn", "cross")), "The shortest turn, or the axes' summed cross products.", "turn"
     )

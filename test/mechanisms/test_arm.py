@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from pid_thrust.control.vector import CrossAttitudePID
-from pid_thrust.geometry import IDENTITY, LEFT, UP, Rotation, Vector, about
+from pid_thrust.geometry import IDENTITY, LEFT, UP, ZERO, Rotation, Vector, about
 from pid_thrust.mechanisms.arm import Arm
 from pid_thrust.mechanisms.operator import Mimic, Pose, heading_from
 from pid_thrust.mechanisms.options import ArmOptions, Mechanisms, OperatorOptions
 from pid_thrust.mechanisms.reach import Reacher
+from pid_thrust.mechanisms.target_motion import TargetMotion
 
 mujoco = pytest.importorskip("mujoco")
 from pid_thrust.sim.rigs import arm as rig  # noqa: E402
@@ -104,6 +105,62 @@ def test_the_demos_claims(demo):
     assert 50 * 9.81 * 2.7 + 300 < lift["told"]["peak_torque"] < ARM.max_torque
     assert 0 < wall["leak"] < wall["none"] / 2
     assert figures["doubled_difference"] < 0.05 and figures["heading_error"] < 0.02
+
+
+def fly(move, reads_speeds=True):
+    """The track, and the torques on the way."""
+    arm, torques = Arm(ARM), []
+    update = arm.update
+
+    def recorded(dt, angles, speeds, *pose):
+        torques.append(update(dt, angles, speeds * reads_speeds, *pose))
+        return torques[-1]
+
+    arm.update = recorded
+    return rig.with_pids(arm, ARM, move), np.array(torques)
+
+
+@pytest.mark.parametrize("every", [1, 5])
+def test_a_thrown_targets_velocity_and_acceleration_are_found_also_from_a_slow_stream(every):
+    motion, times = TargetMotion(), 0.02 * every * (np.arange(103) // every)
+    for before, t in pairwise(times.tolist()):
+        found = motion.update(0.02, Vector(2 * (t - before), 0, -4.9 * (t**2 - before**2)))
+    assert np.array(found) == approx(np.array([(2, 0, -9.8 * 2.04), (0, 0, -9.8)]), abs=1e-3)
+    assert [motion.update(0.02, ZERO) for _ in range(10)][-1] == (ZERO, ZERO)
+
+
+@given(points, st.integers(0, 30))
+def test_a_jump_makes_no_velocity(jump, wait):
+    motion = TargetMotion()
+    for moved in [ZERO] * wait + [Vector(*jump)] + [ZERO] * 3:
+        assert motion.update(0.02, moved) == (ZERO, ZERO)
+
+
+def test_jitter_is_smoothed_where_differences_would_make_0_07_m_s_of_each_mm():
+    motion, noise = TargetMotion(), np.random.default_rng(0).normal(0, 0.001, (500, 3))
+    speeds = [motion.update(0.02, Vector(*step))[0] for step in np.diff(noise, axis=0).tolist()]
+    assert np.std(speeds) < 0.015 and np.abs(speeds).max() < 0.07
+
+
+def test_under_way_the_hand_is_within_2_mm_where_feedback_alone_lags_by_25():
+    track, _ = fly(rig.move_a)
+    assert track.errors[(track.times > 1.3) & (track.times < rig.END)].max() < 0.002
+
+
+def test_speeds_that_are_left_at_zero_still_damp_it():
+    assert fly(rig.move_a, reads_speeds=False)[0].errors.max() < 0.03
+
+
+def test_a_jump_of_2_cm_gets_only_the_proportional_torque():
+    _, torques = fly(lambda t: (1.5, 0.02 * (t > 1), 0.0))
+    # Rods from 0 to 0.75 m and on to 1.5 m out, with their own girth, and the hand at 1.5 m.
+    inertia = 12 * 0.75**2 / 3 + 12 * (1.125**2 + 0.75**2 / 12) + 1.5**2 + 0.25
+    assert np.abs(torques[:, 0]).max() == approx(inertia * ARM.gains.kp * 0.02 / 1.5, rel=0.05)
+
+
+def test_a_jump_that_saturates_the_shoulder_does_not_fling_the_wrist():
+    track, torques = fly(lambda t: (1.5, 1.0 * (t > 1), 0.0))
+    assert np.abs(torques).max() == approx(ARM.max_torque) and track.errors[-1] < 0.001
 
 
 def test_too_little_torque_does_not_lift_the_load():

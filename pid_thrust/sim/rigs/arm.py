@@ -111,7 +111,8 @@ def with_pids(
 ) -> Track:
     """`load` is really in its hand. The wall's face stops the hand at x = 1.5 m."""
     wall = (
-        f'<geom name="wall" type="box" size="1 5 5" pos="{2.5 + options.radius} 0 0" condim="1"/>'
+        f'<geom name="wall" type="box" size="1 5 5" pos="{2.5 + options.radius} 0 0" '
+        'condim="1" priority="1"/>'  # Without the priority, the hand's friction would count.
     )
     world = _world(options, move(0.0), load, wall if wall_until else "")
     data = world.data
