@@ -10,7 +10,7 @@ from pid_thrust.allocation.hull import force_envelope
 from pid_thrust.allocation.lags import lags
 from pid_thrust.allocation.nose import with_nose
 from pid_thrust.config.vehicle import Vehicle
-from pid_thrust.geometry import BASIS, UP, ZERO, Vector, swing
+from pid_thrust.geometry import BASIS, UP, ZERO, Matrix, Vector, swing
 from pid_thrust.signals import AXES, Array
 from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics
@@ -18,10 +18,12 @@ from pid_thrust.vehicle.envelope import Envelope
 from pid_thrust.vehicle.layout import owners, resting_up, spanning_matrix
 
 _WORTH_LEANING = 0.15
-"""A vehicle tilts if it cannot push sideways with this share of its net weight, and that net
-weight is at least this share of its vertical thrust."""
+"""Of the net weight. With more push than this, a vehicle that could also tilt stays level."""
 _LEAST_SHARE = 0.02
-"""An axis with nothing to spare one way is treated as having this share, to keep gains above 0."""
+"""Of an axis's useful thrust: less to spare is lost in the errors of a build. An axis with less is
+treated as having this much, to keep its gains above 0."""
+_USEFUL_LIFT = 2.0
+"""Of the weight. Thrust beyond this adds nothing to what a hovering vehicle has both ways."""
 _OVER_HOVER = 1.5
 """A cap on thrust leaves this many times what hovering takes."""
 _OVER_THROTTLE = 2.0
@@ -39,14 +41,8 @@ def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capabi
     span = spanning_matrix(vehicle.thrusters, dynamics.center_of_mass, health)
     level = _capability(vehicle, dynamics, allocator, span, driven, axis, up)
 
-    weight = abs(dynamics.net_weight)
-    sideways = level.spare[level.level_axes].min() if {*level.level_axes} <= {*driven} else 0.0
     leaning = [other for other in driven if other not in level.level_axes]
-    if not (
-        {axis, *(other + 3 for other in level.level_axes)} <= {*driven}
-        and sideways < _WORTH_LEANING * weight
-        and weight > _WORTH_LEANING * level.spare[axis].max()
-    ):
+    if not _tilts(dynamics, level):
         return with_nose(dynamics, allocator, span, _enveloped(vehicle, dynamics, allocator, level))
     # Thrusters mounted a little askew do not lift quite along the body axis.
     lift = span[:3] @ np.linalg.pinv(span[leaning])[:, leaning.index(axis)]
@@ -61,6 +57,24 @@ def assess(vehicle: Vehicle, dynamics: Dynamics, allocator: Allocator) -> Capabi
     if len(loose.ways) < 2 * len(loose.driven):
         return capability
     return replace(loose, driven=capability.driven, tilts=True, holds_heading=False)
+
+
+def _tilts(dynamics: Dynamics, level: Capability) -> bool:
+    """Whether the vehicle can lean its lift, and has no better way to move sideways."""
+    up, across, driven = level.up_axis, level.level_axes, {*level.driven}
+    if not {up, *(axis + 3 for axis in across)} <= driven:
+        return False
+    worth, pushes = (
+        _WORTH_LEANING * abs(dynamics.net_weight),
+        level.spare[:3] * np.c_[[*level.mask(0)]],
+    )
+    if dynamics.flies:
+        return bool(pushes[across].min() < worth)
+    # Leaning would cost one that floats all but its net weight in vertical thrust, one way. It can
+    # also wait for a turn, so its strongest push counts.
+    forgone = level.spare[up, int(dynamics.net_weight < 0.0)] - abs(dynamics.net_weight)
+    push = pushes[across].max() if up + 3 in driven else pushes[across].min()
+    return bool(push < worth and _WORTH_LEANING * forgone < abs(dynamics.net_weight))
 
 
 def _cap_thrust(vehicle: Vehicle, lift: float, axis: int, allocator: Allocator) -> None:
@@ -86,11 +100,13 @@ def _capability(
     allocator.leave_free(axis for axis in range(6) if axis not in driven)
     trim = np.concatenate(dynamics.load(up, ZERO, ZERO))
     margins = (allocator.envelope(trim) - trim[:, None]) * [-1.0, 1.0]
-    strengths = [vehicle.thrusters[i].strength for i in owners(vehicle.thrusters)]
-    reach = np.abs(span) @ strengths
+    strengths = np.array([vehicle.thrusters[i].strength for i in owners(vehicle.thrusters)])
     # Ways are judged beside the layout as it was built, so that no loss can bring one back.
     built = spanning_matrix(vehicle.thrusters, dynamics.center_of_mass, [1.0] * len(strengths))
-    enough = _LEAST_SHARE * np.abs(built) @ strengths
+    if dynamics.flies:
+        lift = _USEFUL_LIFT * dynamics.net_weight
+        strengths *= lift / max(np.abs(built[up_axis]) @ strengths, lift)
+    reach, enough = np.abs(span) @ strengths, _LEAST_SHARE * np.abs(built) @ strengths
     spare = np.fmax(margins, _LEAST_SHARE * reach[:, None] + 1e-12)
     return Capability(
         driven=driven,
@@ -109,7 +125,15 @@ def _capability(
             if margin > enough[axis]
         ),
         forces=Envelope.of_ends(spare[:3], [axis for axis in driven if axis < 3]),
+        spill=_spill(span, driven),
     )
+
+
+def _spill(span: Array, driven: tuple[int, ...]) -> Matrix:
+    spill = np.zeros((6, 6))
+    spill[:, driven] = span @ np.linalg.pinv(span[list(driven)])
+    spill[driven, :] = 0.0
+    return Matrix(*map(Vector._make, spill[3:, :3].tolist()))
 
 
 def _enveloped(

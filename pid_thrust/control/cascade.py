@@ -1,6 +1,7 @@
 """Cascaded PID control: position to velocity to force, and attitude to rate to torque."""
 
 from pid_thrust.control.attitude import AttitudeLoops
+from pid_thrust.control.hull import HullControl
 from pid_thrust.control.tilt import Tilt
 from pid_thrust.control.vector import VectorPID
 from pid_thrust.geometry import ZERO, Rotation, Vector
@@ -18,6 +19,7 @@ class Cascade:
     def __init__(self, model: Model) -> None:
         self.position, self.velocity, self.turning = VectorPID(), VectorPID(), AttitudeLoops()
         self.pids = self.position, self.velocity, self.turning.attitude, self.turning.rate
+        self._hull = HullControl()
         self.configure(model)
         self.reset()
 
@@ -29,6 +31,7 @@ class Cascade:
             self.velocity.axes[axis].configure(**vars(loop.inner))
         self.turning.configure(model)
         self._tilt, self._driven = Tilt(model) if capability.tilts else None, capability.mask(0)
+        self._hull.configure(model)
         self._goes_anywhere = capability.tilts or all(self._driven)
 
     def reset(self) -> None:
@@ -50,9 +53,18 @@ class Cascade:
         self.turning.rate.fell_short(angular_body)
 
     def update(
-        self, dt: float, motion: Motion, reference: Reference, disturbance: Trim
+        self,
+        dt: float,
+        motion: Motion,
+        reference: Reference,
+        disturbance: Trim,
+        passage: tuple[Vector, Vector] | None = None,
     ) -> tuple[Vector, Vector]:
-        """The force and the torque, in the body frame. They cancel the `disturbance`."""
+        """The force and the torque, in the body frame. They cancel the `disturbance`.
+
+        `passage` is the vehicle's velocity, reckoned where it is not measured, and the current.
+        """
+        velocity, current = passage or (motion.velocity_world, ZERO)
         attitude, dynamics = motion.orientation, self._dynamics
         to_body = attitude.inverse()
         rate, planned_rate = to_body @ reference.rate, to_body @ reference.planned_rate
@@ -64,8 +76,16 @@ class Cascade:
         acceleration = to_body @ self._acceleration(dt, motion, reference, rate, disturbance)
         force = dynamics.mass.times(acceleration) + load_force
         if self._tilt is None:
-            force = force.times(self._driven)
             error = to_body @ attitude.turn_to(reference.orientation)
+            wanted, outside = force.times(self._driven), disturbance.linear_world
+            force = self._hull.protect(dt, wanted, velocity, outside, motion, reference.orientation)
+            if force != wanted:
+                self.velocity.fell_short(attitude @ (wanted - force).over(dynamics.mass))
+                force = force.times(self._driven)
+            if dynamics.has_munk:
+                coming = velocity - current + reference.planned_velocity - reference.velocity
+                munk = self._hull.munk(to_body @ coming, motion.rate_body, error)
+                load_torque += munk - dynamics.munk(flow)
         else:
             wanted = attitude @ force
             if (force_world := self._tilt.limit(wanted)) != wanted:

@@ -54,13 +54,27 @@ class Body(NamedTuple):
         return Motion(*pose, *twist, attitude.vertical(), unknown_position, unknown_velocity)
 
 
+def munk_of_current(dynamics: Dynamics, body: Body, current: Vector) -> Vector:
+    """What a current adds to the Munk moment. Its drag counts as a disturbance, but this changes
+    too quickly with the attitude and the velocity to be learnt as one."""
+    if not (dynamics.has_munk and any(current)):
+        return ZERO
+    to_body = body.attitude.inverse()
+    return dynamics.munk(to_body @ (body.velocity - current)) - dynamics.munk(
+        to_body @ body.velocity
+    )
+
+
 class Predictor:
     """Looks ahead from one state. The loads are taken once, at that state."""
 
-    def __init__(self, dynamics: Dynamics, body: Body, disturbance: Trim) -> None:
+    def __init__(
+        self, dynamics: Dynamics, body: Body, disturbance: Trim, current: Vector = ZERO
+    ) -> None:
         self.body, self.disturbance, self._dynamics = body, disturbance, dynamics
         flow, up = body.attitude.inverse() @ body.velocity, body.attitude.vertical()
         force, self._torque = dynamics.load(up, flow, body.rate)
+        self._torque += munk_of_current(dynamics, body, current)
         weight = up * dynamics.net_weight
         self._drag = force - weight
         # Over a step the body's own forces turn with it, and its weight does not.

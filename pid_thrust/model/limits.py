@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import cos, inf, pi, sin, sqrt
-
-import numpy as np
+from math import cos, inf, pi, sin
 
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.geometry import BASIS, ZERO, Rotation, Vector
@@ -12,6 +10,7 @@ from pid_thrust.model.braking import move_time
 from pid_thrust.model.gains import GainSet
 from pid_thrust.model.loop import Loop
 from pid_thrust.model.reach import Reach
+from pid_thrust.model.stability import HullLimits, hull_limits
 from pid_thrust.model.tilting import tilting_limits
 from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics
@@ -23,17 +22,6 @@ _QUICKEST_TURN = 2.0
 """In 1/s. A quicker tail gains a fraction of a second, and spins a small vehicle alarmingly."""
 _SMOOTHING = 0.3
 """Of the latency, predicted or not: a sharper command than this would gain nothing."""
-_BROADSIDE = 0.7
-"""The fraction of the attitude's stiffness that the Munk moment may take at cruising speed."""
-_RIGHTING = 0.65
-"""The fraction of the righting moment that is counted as stiffness, where no thrust holds it."""
-_SWING, _MOST_SWING = 13.0, 5.0
-"""An unknown current swings the heading by more, the slower its loop. Fitted in simulation, so that
-0.2 m/s swings it by under 4°."""
-_CRAWL = 0.15
-"""In m/s. Going slower for the Munk moment's sake is pointless: any current is faster."""
-_APPROACH = 20.0
-"""In s. That swing only matters this long before arrival."""
 _LEAD = 2.5
 """The reference may lead by this many times the error that saturates the axis."""
 _MOST_HEADING_LEAD = 0.6
@@ -46,7 +34,6 @@ class MotionLimits:
 
     reach: Reach
     effort: float
-    speeds: tuple[float, float]
     latency: Vector
     """Along each axis of the world: how long thrust takes to show in the estimate."""
     max_leads: tuple[float, float]
@@ -63,9 +50,7 @@ class MotionLimits:
     """The speed that a path may count on in every level direction."""
     cruise_lead: float = 0.0
     """How far a goal that moves may get ahead before it has to wait."""
-
-    approach: tuple[float, float] = (inf, inf)
-    """The speeds to keep to near a goal."""
+    hull: HullLimits = HullLimits()
     disturbance: Vector = ZERO
     undisturbed: Reach | None = None
     """`reach` is what that acceleration leaves of this."""
@@ -81,23 +66,20 @@ class MotionLimits:
         return replace(self, reach=left, disturbance=disturbance, undisturbed=self.reach)
 
     def top_speed(self, world: Vector, body: Vector, effort: float, left: float = inf) -> float:
-        """Along a direction, given in both frames, with the distance `left` to go."""
-        level = min(self.speeds[0], max(self.approach[0], left / _APPROACH))
-        vertical = min(self.speeds[1], max(self.approach[1], left / _APPROACH))
-        ellipsoid = 1 / world.over((level, level, vertical)).norm()
-        return min(ellipsoid, self.reach.top_speed(body, effort))
+        """The one speed limit, along a direction: the user's, the hull's, and that of drag."""
+        return min(self.max_speed, self.hull.speed(body), self.reach.top_speed(body, effort))
 
     def attainable(self, velocity: Vector, attitude: Rotation) -> Vector:
         """A velocity in the world frame, cut to what can be kept up at this attitude."""
         if (speed := velocity.norm()) < 1e-12:
             return velocity
-        top = self.reach.top_speed(attitude.inverse() @ (velocity / speed), self.effort)
-        return velocity.limited(min(self.max_speed, top))
+        way = velocity / speed
+        return velocity.limited(self.top_speed(way, attitude.inverse() @ way, self.effort))
 
     def time_for(self, distance: float, world: Vector, body: Vector) -> float:
         """About how long a move takes from rest, until little is left of it."""
         drive, brake = (self.effort * self.reach.acceleration(way) for way in (body, -body))
-        top = self.top_speed(world, body, self.effort, distance / 2)
+        top = self.top_speed(world, body, self.effort)
         moving = move_time(distance, drive, brake, top)
         return max(moving + 1 / self.tail, 3 / self.tail) + max(self.delays)
 
@@ -120,14 +102,8 @@ def travel_limits(
         forces, latency, smoothing, tail = tilting_limits(
             dynamics, capability, gains, options.effort
         )
-    speeds, approach = np.clip(
-        [
-            _steady_speeds(axes, dynamics, capability, gains)
-            for axes in (sideways or capability.level_axes, [capability.up_axis])
-        ],
-        min(_CRAWL, max_speed),
-        max_speed,
-    ).T.tolist()
+    hull = hull_limits(dynamics, capability, gains)
+    forces = forces.within(hull.tipping)
     reach = Reach(
         forces, dynamics.mass, dynamics.linear_damping[:3], dynamics.quadratic_damping[:3]
     )
@@ -136,16 +112,17 @@ def travel_limits(
     return MotionLimits(
         reach,
         options.effort,
-        (speeds[0], speeds[1]),
         Vector(latency, latency, vertical.latency),
         (_max_lead(level), _max_lead(vertical)),
         smoothing,
         tail,
         max_speed,
         reach.least,
-        min(speeds[0], *(reach.top_speed(way, options.effort) for way in ways)),
+        min(
+            max_speed, hull.speed(ways[0]), *(reach.top_speed(way, options.effort) for way in ways)
+        ),
         options.effort * reach.least * (3 * smoothing + latency) ** 2,
-        (approach[0], approach[1]),
+        hull,
     )
 
 
@@ -167,7 +144,6 @@ def turning_limits(
     return MotionLimits(
         Reach(Envelope.of_ends(spare, range(3)), inertia, *drags),
         vehicle.guidance.effort,
-        (max_speed, max_speed),
         Vector(latency, latency, latency),
         (lead, lead),
         _SMOOTHING * (latency + gains.predicted),
@@ -179,25 +155,3 @@ def turning_limits(
 def _max_lead(loop: Loop) -> float:
     """Well past the error that saturates the axis, and short of what it could not brake for."""
     return _LEAD * loop.acceleration / loop.stiffness
-
-
-def _steady_speeds(
-    axes: list[int], dynamics: Dynamics, capability: Capability, gains: GainSet
-) -> tuple[float, float]:
-    """The speed along `axes` up to which the Munk moment cannot turn the body broadside, and that
-    up to which a current hardly swings it."""
-    speeds, approach = [inf], [inf]
-    for turn in (5,) if dynamics.planar else (3, 4, 5):
-        loop = gains.turning[turn - 3]
-        if turn in capability.driven:
-            held = float(dynamics.per_axis[turn]) * min(loop.stiffness, 2 * loop.acceleration)
-        else:
-            held = _RIGHTING * max(dynamics.righting.z, 0.0) * (turn != 5)
-        if held and dynamics.broadside(turn) and axes != [turn - 3]:
-            critical = held / dynamics.broadside(turn)
-            speeds.append(sqrt(_BROADSIDE * critical))
-            if turn in capability.driven:
-                approach.append(
-                    critical / (min(_SWING / loop.bandwidth, _MOST_SWING) if turn == 5 else 1.0)
-                )
-    return min(speeds), min(approach)

@@ -80,9 +80,10 @@ class Autotune(FlightMode):
             most = float(capability.acceleration[axis])
         push = _ROOM * options.thrust * most / len(_WAVES)
         room = (_ROOM * options.distance if axis < 3 else _SWINGS[axis - 3]) / 2
+        limits = model.travel if axis < 3 else model.turning
         fastest = min(
             dynamics.speed_at(axis, push * dynamics.per_axis[axis]),
-            (model.travel if axis < 3 else model.turning).speeds[0] / 2,
+            min(limits.max_speed, limits.hull.speed(BASIS[axis % 3])) / 2,
         )
         offset = speed = acceleration = 0.0
         for cycles, share in _WAVES:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pid_thrust.geometry import Rotation, Vector
+from pid_thrust.geometry import Matrix, Rotation, Vector
 from pid_thrust.signals import Array
 from pid_thrust.vehicle.envelope import Envelope
 
@@ -46,6 +46,8 @@ class Capability:
     """Those of "-fx", "+fx" and so on, in which it has thrust to spare."""
     forces: Envelope
     """The force that is left at rest, in every direction, with no torque."""
+    spill: Matrix
+    """The torque that comes with a force. Only the rows of undriven axes are not zero."""
     nose: Nose | None = None
     holds_heading: bool = True
     """False if it can only damp its yaw rate, with what staying upright leaves."""

@@ -21,6 +21,7 @@ class Dynamics:
         self.center_of_mass = Vector(*body.center_of_mass)
         self.mass = Vector(*(body.mass + added for added in body.added_mass[:3]))
         """Along each body axis, with added mass."""
+        self.has_munk = len({*self.mass}) > 1
         tensor = inertia_tensor(body.inertia) + np.diag(body.added_mass[3:])
         if body.planar:
             tensor = np.diag(np.diag(tensor))  # The plane takes up the torques that would tip it.
@@ -72,6 +73,18 @@ class Dynamics:
             by * ux - bx * uy + (lr + qr * abs(r)) * r + p * hy - q * hx - xy * u * v,
         )
         return force, torque
+
+    def munk(self, velocity: Triple) -> Vector:
+        """The part of `load`'s torque that unequal added masses cause."""
+        (u, v, w), (mx, my, mz) = velocity, self.mass
+        return Vector((mz - my) * v * w, (mx - mz) * w * u, (my - mx) * u * v)
+
+    def munk_stiffness(self, velocity: Triple) -> Vector:
+        """How that grows as the body turns about each axis. Below zero, the flow turns it on."""
+        (u, v, w), (mx, my, mz) = velocity, self.mass
+        return Vector(
+            (mz - my) * (w * w - v * v), (mx - mz) * (u * u - w * w), (my - mx) * (v * v - u * u)
+        )
 
     def drag_rates(self, velocity: Vector, rate: Vector) -> tuple[float, float]:
         """In 1/s: bounds on how fast drag takes out a small change of velocity, and of rate."""

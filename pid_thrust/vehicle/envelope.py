@@ -41,6 +41,12 @@ class Envelope:
         left.faces = self.faces / np.clip(1 - self.faces.dot(force), _LEAST_LEFT, 1.0)[:, None]
         return left
 
+    def within(self, faces: Sequence[Vector]) -> "Envelope":
+        """Cut to where each of these, times the force, is between -1 and 1."""
+        cut, more = copy(self), np.reshape(faces, (-1, 3))
+        cut.faces = np.vstack([self.faces, more, -more])
+        return cut
+
     def load(self, force: Vector) -> float:
         """The share of the envelope that a force takes."""
         return float(max(self.faces.dot(force).tolist()))
