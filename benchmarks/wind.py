@@ -25,8 +25,7 @@ Control = Callable[[float, dict[str, Array]], Array]
 """From the time and RotorPy's state to each rotor's thrust."""
 
 
-def description(delay: float) -> dict[str, Any]:
-    quad = CRAZYFLIE
+def description(delay: float, quad: dict[str, Any] = CRAZYFLIE) -> dict[str, Any]:
     rotors = {
         name: {
             "position": position,
@@ -65,6 +64,12 @@ def theirs() -> Control:
     return lambda t, seen: peer.update(t, seen, goal)["cmd_motor_thrusts"]
 
 
+def with_noise(state: dict[str, Array], random: np.random.Generator) -> dict[str, Array]:
+    seen = state | {key: random.normal(state[key], size) for key, size in _NOISE.items()}
+    turn = Vector(*random.normal(0.0, _ATTITUDE_NOISE, 3))
+    return seen | {"q": np.array(Rotation(*seen["q"]).turned(turn))}
+
+
 def blown(control: Control, delay: float, noisy: bool) -> float:
     """How far the wind moves the vehicle from where it hovered."""
     hover = np.sqrt(CRAZYFLIE["mass"] * 9.81 / 4 / CRAZYFLIE["k_eta"])
@@ -74,12 +79,7 @@ def blown(control: Control, delay: float, noisy: bool) -> float:
     history, path = deque([state], round(delay / _PERIOD) + 1), []
     random, calm = np.random.default_rng(0), round(_CALM / _PERIOD)
     for step in range(calm + round(_WINDY / _PERIOD)):
-        seen = dict(history[0])
-        if noisy:
-            seen |= {key: random.normal(seen[key], size) for key, size in _NOISE.items()}
-            turn = Vector(*random.normal(0.0, _ATTITUDE_NOISE, 3))
-            seen["q"] = np.array(Rotation(*seen["q"]).turned(turn))
-        thrusts = control(step * _PERIOD, seen)
+        thrusts = control(step * _PERIOD, with_noise(history[0], random) if noisy else history[0])
         state["wind"] = np.array([5.0 * (step >= calm), 0.0, 0.0])
         history.append(state := plant.step(state, {"cmd_motor_thrusts": thrusts}, _PERIOD))
         path.append(state["x"])

@@ -119,6 +119,7 @@ class Autopilot:
     circle = _forwarded(Source.circle)
     face = _forwarded(Source.face)
     follow_path = _forwarded(Source.follow_path)
+    fastest_timing = _forwarded(Source.fastest_timing)
     track = _forwarded(Source.track)
     cancel = _forwarded(Source.cancel)
     outcome = _forwarded(Source.outcome)

@@ -8,7 +8,7 @@ from math import dist, inf
 from typing import NamedTuple
 
 from pid_thrust.geometry import IDENTITY, ZERO, Rotation, Vector
-from pid_thrust.signals import NO_WRENCH, Wrench
+from pid_thrust.signals import NO_WRENCH, Infeasibility, Wrench
 from pid_thrust.wrenches import Goal
 
 KINDS = GOAL, TWIST, WRENCH, STICKS, LAND = ("goal", "twist", "wrench", "sticks", "land")
@@ -47,6 +47,9 @@ class Place(Part):
 
     tolerance: float | None = None
     """In m. None is `guidance.arrival_radius`."""
+    scheduled = False
+    """Whether it says in advance where to be at each time."""
+    infeasible: Infeasibility | None = None
 
     @property
     def name(self) -> str:
@@ -158,6 +161,11 @@ class Order(NamedTuple):
         if self.kind not in STREAMS:
             return self.goal_parts
         return frozenset([f"{WRENCH}/{self.wrench[0]}" if self.wrench else self.kind])
+
+    @property
+    def caveat(self) -> str:
+        """Why it will not be carried out quite as it was given, if it will not."""
+        return str(self.place.infeasible or "") if self.place else ""
 
     @property
     def push(self) -> Wrench:

@@ -26,7 +26,10 @@ from pid_thrust.goals import (
 )
 from pid_thrust.guidance.behaviours import Circle, Face, FaceAhead, Follow
 from pid_thrust.guidance.curves import as_orientations, as_points
+from pid_thrust.guidance.feasibility import Outset
+from pid_thrust.guidance.guidance import Guidance
 from pid_thrust.guidance.path import Path
+from pid_thrust.guidance.timing import SHARE, Timing, fastest
 from pid_thrust.guidance.trajectory import Trajectory
 from pid_thrust.monitors.subject import SubjectTracker
 from pid_thrust.signals import (
@@ -48,8 +51,8 @@ class Orders(Generic[Result]):
     One order says where to be and one which way to look; each stands until it is replaced.
     """
 
-    def __init__(self, builder: ModelBuilder, tracker: SubjectTracker) -> None:
-        self._builder, self._tracker = builder, tracker
+    def __init__(self, builder: ModelBuilder, tracker: SubjectTracker, guidance: Guidance) -> None:
+        self._builder, self._tracker, self._guidance = builder, tracker, guidance
 
     @property
     def vehicle(self) -> Vehicle:
@@ -188,13 +191,24 @@ class Orders(Generic[Result]):
         self, points: Rows, orientations: Rows | None = None, speed: float | None = None
     ) -> Result:
         """Pass these points without stopping, at no more than `speed`, and stay at the last."""
-        rows = as_points("points", points)
-        attitudes = None if orientations is None else as_orientations(orientations, len(rows))
-        if speed is not None and as_number("speed", speed) <= 0.0:
-            raise ValueError(f"speed is {speed}; give a speed above 0")
+        rows, attitudes = _as_path(points, orientations, speed)
         self._require_inside("the path", rows)
         path = Path(rows, attitudes, speed, self._builder.model)
         return self.give(Order(GOAL, path, None if attitudes is None else path))
+
+    def fastest_timing(
+        self,
+        points: Rows,
+        orientations: Rows | None = None,
+        speed: float | None = None,
+        effort: float = SHARE,
+    ) -> Timing:
+        """The quickest trajectory along `follow_path`'s curve, from rest to rest, on the share
+        `effort` of the envelope. It orders nothing: fly it with `track(*timing)`."""
+        rows, attitudes = _as_path(points, orientations, speed)
+        if not 0.0 < as_number("effort", effort) <= 1.0:
+            raise ValueError(f"effort is {effort}; give a share above 0 and at most 1")
+        return fastest(rows, attitudes, speed, effort, self._outset)
 
     def track(
         self,
@@ -203,17 +217,24 @@ class Orders(Generic[Result]):
         velocities: Rows | None = None,
         orientations: Rows | None = None,
     ) -> Result:
-        """Be at each point at its time, in seconds from now, and stay at the last."""
+        """Be at each point at its time, in seconds from now, and stay at the last.
+
+        It may take the whole envelope. One that needs more is slowed down, and the answer says so.
+        """
         rows = as_points("points", points)
         slopes = None if velocities is None else as_points("velocities", velocities, len(rows))
         attitudes = None if orientations is None else as_orientations(orientations, len(rows))
         self._require_inside("the trajectory", rows)
-        trajectory = Trajectory(times, rows, slopes, attitudes, self.vehicle.guidance.corner_cut)
+        trajectory = Trajectory(times, rows, slopes, attitudes, self._outset)
         return self.give(Order(GOAL, trajectory, None if attitudes is None else trajectory))
 
     @property
     def has_subject(self) -> bool:
         return self._tracker.subject is not None
+
+    @property
+    def _outset(self) -> Outset:
+        return self._guidance.outset(self._builder.model, self._tracker.subject or Subject())
 
     def _require_subject(self) -> None:
         if not self.has_subject:
@@ -230,6 +251,16 @@ class Orders(Generic[Result]):
                 (x, y, z), out = rows[wrong[0]], outside[wrong[0]]
                 place = f"({x:g}, {y:g}, {z:g}), {out:.3g} m outside the fence"
                 raise ValueError(f"{name} reaches {place}; keep inside, or move the fence")
+
+
+def _as_path(
+    points: Rows, orientations: Rows | None, speed: float | None
+) -> tuple[Array, Array | None]:
+    rows = as_points("points", points)
+    attitudes = None if orientations is None else as_orientations(orientations, len(rows))
+    if speed is not None and as_number("speed", speed) <= 0.0:
+        raise ValueError(f"speed is {speed}; give a speed above 0")
+    return rows, attitudes
 
 
 class Drafts(Orders[Order]):

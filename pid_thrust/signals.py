@@ -1,7 +1,7 @@
 """The public records, and the checks on numbers that come from outside."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import hypot
 from typing import Any, NamedTuple
 
@@ -140,11 +140,44 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Infeasibility:
+    """Why a trajectory cannot be flown on time. Times are on its own clock."""
+
+    time: float
+    """When it first passes a limit."""
+    worst_time: float
+    limit: str
+    """The one that it passes furthest, then: force, speed or turn rate. Or start, if the vehicle
+    cannot join it to within `guidance.corner_cut`."""
+    factor: float
+    """What it asks for then, over that limit."""
+    delay: float = 0.0
+    """In s: how much later it ends, once slowed down."""
+
+    def delayed(self, delay: float) -> "Infeasibility":
+        return replace(self, delay=delay)
+
+    def __str__(self) -> str:
+        if self.limit == "start":
+            return (
+                f"the trajectory cannot be joined at {self.time:.2f} s: the vehicle misses its "
+                f"start by {self.factor:.2f} times guidance.corner_cut, and has to catch up"
+            )
+        return (
+            f"the trajectory cannot be flown from {self.time:.2f} s: at {self.worst_time:.2f} s it "
+            f"needs {self.factor:.2f} times the {self.limit} that the vehicle has or is allowed, "
+            f"so it is slowed down and ends {self.delay:.2f} s late"
+        )
+
+
+@dataclass(frozen=True)
 class Answer:
     accepted: bool
     reason: str
     id: int | None = field(default=None, compare=False)
     """Of an order that was accepted, for `outcome` and `cancel`."""
+    infeasible: Infeasibility | None = None
+    """Of a trajectory that was accepted, but cannot be flown on time. `reason` puts it in words."""
 
 
 ACTIVE, ARRIVED, REPLACED = "active", "arrived", "replaced"
@@ -156,7 +189,8 @@ class Outcome:
     status: str
     """`active`, and then for good one of `arrived`, `replaced`, `cancelled` and `aborted`."""
     reason: str = ""
-    """Why the order ended short, or what an active one is waiting for."""
+    """Why the order ended short, or what an active one is waiting for; or else why its
+    trajectory could not be flown on time."""
 
 
 def as_vector(name: str, value: Any) -> Vector:

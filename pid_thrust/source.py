@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from dataclasses import replace
 
 from pid_thrust.builder import ModelBuilder
 from pid_thrust.commander.commander import Commander
@@ -26,13 +27,16 @@ class Source(Orders[Answer]):
         tracker: SubjectTracker,
         guidance: Guidance,
     ) -> None:
-        super().__init__(builder, tracker)
+        super().__init__(builder, tracker, guidance)
         self._name, self._commander, self._commanding = name, commander, commanding
-        self._guidance, self.drafts = guidance, Drafts(builder, tracker)
+        self.drafts = Drafts(builder, tracker, guidance)
 
     def give(self, order: Order) -> Answer:
         with self._commanding() as commander:
-            return commander.give(self._name, order)
+            answer = commander.give(self._name, order)
+        if answer.accepted and order.place and order.caveat:
+            return replace(answer, reason=order.caveat, infeasible=order.place.infeasible)
+        return answer
 
     def release(self) -> None:
         """Stop sending sticks, twists or wrenches on purpose. The vehicle holds."""

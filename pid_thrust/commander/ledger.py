@@ -12,6 +12,7 @@ _KEPT = 1000
 class _Open(NamedTuple):
     parts: Set[str]
     expiry: float
+    caveat: str
 
 
 class Ledger:
@@ -23,15 +24,16 @@ class Ledger:
         self._by_age = deque[int]()
         self.latest = 0
 
-    def open(self, parts: Set[str], expiry: float) -> int:
+    def open(self, parts: Set[str], expiry: float, caveat: str = "") -> int:
+        """`caveat` is the order's reason while it is under way, and once it has arrived."""
         self.latest += 1
-        self.active[self.latest] = _Open(parts, expiry)
+        self.active[self.latest] = _Open(parts, expiry, caveat)
         return self.latest
 
     def outcome(self, id: int, waiting: str) -> Outcome:
         """`waiting` is why an active order cannot go on, if it cannot."""
         if id in self.active:
-            return Outcome(ACTIVE, waiting)
+            return Outcome(ACTIVE, waiting or self.active[id].caveat)
         if id not in self._closed:
             remedy = f"give that of an accepted order, among the latest {_KEPT}"
             raise ValueError(f"id is {id!r}; {remedy}")
@@ -55,7 +57,7 @@ class Ledger:
 
     def arrive(self, reached: Set[str]) -> None:
         for id in [id for id, order in self.active.items() if order.parts <= reached]:
-            self.close(id, Outcome(ARRIVED))
+            self.close(id, Outcome(ARRIVED, self.active[id].caveat))
 
     def expire(self, now: float) -> None:
         for id in [id for id, order in self.active.items() if now > order.expiry]:

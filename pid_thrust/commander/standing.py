@@ -63,7 +63,7 @@ class StandingOrders:
         if order.goal_parts:
             self.dropped, self.given_up, self._ordered = False, False, True
         if order.kind not in STREAMS:
-            id = self.ledger.open(order.parts, inf)
+            id = self.ledger.open(order.parts, inf, order.caveat)
             self.ledger.arrive(frozenset())  # A choice of mode alone has nowhere to go.
             return id
         self.sticks = order.sticks

@@ -1,6 +1,6 @@
 """Thrust vectoring: how a vehicle whose thrusters all point one way makes a force in another."""
 
-from math import copysign, sqrt, tan
+from math import copysign, cos, pi, sqrt, tan
 
 from pid_thrust.control.attitude import tilt_error
 from pid_thrust.geometry import UP, Rotation, Vector, clamp
@@ -14,6 +14,7 @@ class Tilt:
         self._sign = copysign(1.0, net_weight)
         self._least, self._most = lift_range(model.capability, net_weight)
         self._slope = tan(model.gains.max_tilt)
+        self._steepest = cos(max(model.gains.max_tilt, pi / 4))
 
     def limit(self, force_world: Vector) -> Vector:
         """The nearest force that tilting can give, height first."""
@@ -29,7 +30,7 @@ class Tilt:
         Tilt and heading errors are formed apart, so that slow yaw never drags on quick tilt.
         """
         tilt = tilt_error(self._up, attitude.inverse() @ force_world * self._sign)
-        # Keep the vertical force up to 45° of tilt, and fade out toward 90°, where it cannot help.
+        # Keep the vertical force up to the steepest tilt. Fade toward 90°, where it cannot help.
         upright = max((attitude @ self._up).z, 0.0)
-        thrust = force_world.z * upright / max(upright * upright, 0.5)
+        thrust = force_world.z * upright / max(upright, self._steepest) ** 2
         return self._up * thrust, tilt + self._up * attitude.heading_to(reference)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pid_thrust.estimation.channels import Channels
+from pid_thrust.estimation.drag import DragEstimator
 from pid_thrust.estimation.innovations import ChangeDetector, NoiseMeter
 from pid_thrust.estimation.kalman import DISTURBANCE, TWIST, KalmanFilter
 from pid_thrust.estimation.prediction import Body, Predictor
@@ -46,6 +47,7 @@ class BodyFilter:
         """Each channel's standard deviation, as of the last `tune`."""
         self.has_waves = bool(wave_axes(model))
         self.predictor = Predictor(model.dynamics, Body(ZERO, IDENTITY, ZERO, ZERO), Trim())
+        self.drag, self.learns_drag = DragEstimator(), False
         self.blind: tuple[int, ...] = ()
         """The world's axes with neither a position nor a velocity."""
         self._unplaced: tuple[int, ...] = ()
@@ -107,8 +109,10 @@ class BodyFilter:
         parts: Any = correction.reshape(6, 3).tolist()
         shift, turn, speed, spin, push, twist = parts
         attitude = (body.attitude * by_turn(turn)).normalized()
-        body = Body(body.position + shift, attitude, body.velocity + speed, body.rate + spin)
         linear, angular = self.predictor.disturbance
+        if self.learns_drag:
+            linear += self.drag.update(dt, body.velocity - self.predictor.body.velocity, push)
+        body = Body(body.position + shift, attitude, body.velocity + speed, body.rate + spin)
         self.predictor = Predictor(dynamics, body, Trim(linear + push, angular + twist))
 
         travel, turning = self.model.gains.travel[0], self.model.gains.turning[0]

@@ -12,6 +12,10 @@ from pid_thrust.guidance.tracks import Target
 from pid_thrust.model.model import Model
 from pid_thrust.signals import Motion
 
+_MADE_UP = 0.5
+"""In s. A schedule makes up for a start that is held up for less, as when a vehicle that was armed
+at rest finds itself in the air. After a longer wait, such as a take-off, its clock starts late."""
+
 
 class ActiveGoal:
     """A hold has no position or attitude until `anchor` gives it one."""
@@ -26,6 +30,8 @@ class ActiveGoal:
         """The greatest distance that the vehicle has been from this goal."""
         self.aimed = True
         """False until a new moving place has said where it is."""
+        self.waited = 0.0
+        """For how long that has been so, while the order was not being followed."""
         self.forgone: list[int] = []
         """The axes along which the goal asked for something that has been given up."""
         self.faced = True
@@ -85,7 +91,7 @@ class ActiveGoal:
     ) -> Target:
         """Along the `unmeasured` axes the vehicle stays as it is, and the goal is kept for their
         return. While some that used to be measured are `lost`, a goal that moves waits."""
-        acceleration = rate = ZERO
+        acceleration, rate, course = ZERO, ZERO, None
         if isinstance(self.place, Hold):
             self.position = self.position and self.position.replacing(unmeasured, motion.position)
             if self.position and isinstance(self.place, Surface):
@@ -96,10 +102,13 @@ class ActiveGoal:
         elif lost:
             self.velocity = ZERO
         else:
+            if self.place.scheduled and not self.aimed and self.waited < _MADE_UP:
+                scene = scene._replace(dt=scene.dt + self.waited)
             position, self.velocity, acceleration = self.place.aim(scene)
             # The reference has yet to take this step, and stands for an estimate that may be late.
             age = scene.model.vehicle.odometry.delay - scene.model.gains.predicted
-            late = (age + scene.dt) * self.place.timed
+            course = self.place.course
+            late = (age + scene.dt) * (self.place.timed and not course)
             self.position, self.aimed = position - self.velocity * late, True
         point = self.position and self.position.replacing(unmeasured, motion.position)
         if point:
@@ -109,11 +118,12 @@ class ActiveGoal:
         if isinstance(facing, MovingFacing) and not (lost or left_behind):
             self.attitude, rate = facing.face(scene) or (self.attitude, ZERO)
             self.faced = True
-        return Target(point, self.velocity, acceleration, self.attitude, rate, self.attitude_given)
+        turn = self.attitude, rate, self.attitude_given
+        return Target(point, self.velocity, acceleration, *turn, course)
 
     def _go(self, place: Place, radius: float, motion: Motion | None) -> None:
         self.place, self.velocity, self.aimed = place, ZERO, not isinstance(place, MovingPlace)
-        self.forgone = []
+        self.forgone, self.waited = [], 0.0
         if isinstance(place, GoTo):
             new, old = place.position, self.position
             if not (new and old and dist(new, old) <= radius):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pid_thrust.geometry import FORWARD, LEFT, UP, ZERO, Rotation, Vector, about, clamp, yaw_of
 from pid_thrust.goals import Facing, Place, Subject
+from pid_thrust.guidance.course import Course
 from pid_thrust.model.model import Model
 from pid_thrust.signals import Array
 
@@ -28,6 +29,8 @@ class Scene(NamedTuple):
 class MovingPlace(Place):
     timed = False
     """Whether the goal keeps to a clock of its own, and does not wait for the vehicle."""
+    course: Course | None = None
+    """As of the last `aim`, if the goal's motion is known in advance."""
 
     @property
     def done(self) -> float | None:

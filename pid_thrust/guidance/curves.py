@@ -8,7 +8,7 @@ import numpy as np
 from pid_thrust.geometry import ZERO, Rotation, Vector
 from pid_thrust.signals import LARGEST, Array, as_quaternion
 
-_MOST_POINTS = 20_000
+MOST_POINTS = 20_000
 
 
 class Cubics(NamedTuple):
@@ -30,6 +30,12 @@ class Cubics(NamedTuple):
         rows = self.coefficients[piece]
         return [Vector(*row) for row in powers[:, : len(rows)].dot(rows).tolist()]
 
+    def positions(self, parameters: Array) -> Array:
+        pieces = (self.starts.searchsorted(parameters, "right") - 1).clip(min=0)
+        powers = np.vander(parameters - self.starts[pieces], self.coefficients.shape[1], True)
+        positions: Array = np.einsum("np,npi->ni", powers, self.coefficients[pieces])
+        return positions
+
 
 class Attitudes(NamedTuple):
     """Turns steadily from each attitude to the next."""
@@ -46,6 +52,42 @@ class Attitudes(NamedTuple):
         start, end = self.places[after - 1 : after + 1].tolist()
         rate = first.turn_to(Rotation(*self.quaternions[after].tolist())) / (end - start)
         return first.turned(rate * (parameter - start)), rate
+
+
+class Polyline(NamedTuple):
+    """Straight lines between distinct corners. `places` are the distances along it."""
+
+    corners: Array
+    places: Array
+    attitudes: Attitudes | None = None
+
+    @classmethod
+    def through(cls, points: Array, orientations: Array | None, flat: bool) -> "Polyline":
+        points = points * (1.0, 1.0, not flat)
+        places = np.append(0.0, lengths(np.diff(points, axis=0)).cumsum())
+        attitudes = None if orientations is None else Attitudes(places, orientations)
+        distinct = np.append(True, np.diff(places) > 1e-9)
+        return cls(points[distinct], places[distinct], attitudes)
+
+    def rounded(self, cut: float) -> Cubics:
+        """Each corner spreads its change of direction evenly over the window around it."""
+        points, places, _ = self
+        tangents = (
+            np.diff(points, axis=0) / np.diff(places)[:, None] if len(points) > 1 else points * 0
+        )
+        corners, turns = places[1:-1], np.diff(tangents, axis=0)
+        halves = np.minimum(2 * cut, np.minimum(corners - places[0], places[-1] - corners))
+        starts = np.concatenate(
+            [places[:1], np.maximum(corners - halves, places[0]), corners + halves]
+        )
+        bends, order = turns / (2 * halves[:, None]), np.argsort(starts, kind="stable")
+        starts, bends = starts[order], np.vstack([ZERO, bends, -bends])[order].cumsum(axis=0)
+        spans = np.diff(starts, append=places[-1])[:, None]
+        gained = bends * spans
+        slopes = tangents[0] + gained.cumsum(axis=0) - gained
+        moves = (slopes + gained / 2) * spans
+        origins = points[0] + moves.cumsum(axis=0) - moves
+        return Cubics(starts, np.stack([origins, slopes, bends / 2], axis=1))
 
 
 def lengths(rows: Array) -> Array:
@@ -65,8 +107,8 @@ def as_points(name: str, values: Any, count: int | None = None) -> Array:
         raise ValueError(
             f"{name} has the shape {points.shape}; give {count or 'some'} rows of x y z"
         )
-    if len(points) > _MOST_POINTS:
-        raise ValueError(f"{name} has {len(points)} points; give at most {_MOST_POINTS}")
+    if len(points) > MOST_POINTS:
+        raise ValueError(f"{name} has {len(points)} points; give at most {MOST_POINTS}")
     if (wrong := np.flatnonzero(~(np.abs(points) < LARGEST)) // 3).size:
         raise ValueError(f"{name}[{wrong[0]}] is {points[wrong[0]].tolist()}; give finite numbers")
     return points

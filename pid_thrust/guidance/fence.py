@@ -40,7 +40,8 @@ def bound(
         excess += way * max(speed - most, 0.0)
     if goal == target.position and not any(excess):
         return target
-    return target._replace(position=goal, velocity=target.velocity - excess, acceleration=ZERO)
+    velocity = target.velocity - excess
+    return target._replace(position=goal, velocity=velocity, acceleration=ZERO, course=None)
 
 
 def _catching_up(gap: float, way: Vector, limits: MotionLimits, attitude: Rotation) -> float:

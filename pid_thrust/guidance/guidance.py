@@ -1,9 +1,10 @@
 """The guidance stage: moves a reference toward the setpoint, within what the vehicle can do."""
 
 from pid_thrust.geometry import BASIS, UP, ZERO, Vector
-from pid_thrust.goals import Hold, StandingOrder, Surface, Twist
+from pid_thrust.goals import Hold, StandingOrder, Subject, Surface, Twist
 from pid_thrust.guidance.active_goal import ActiveGoal
-from pid_thrust.guidance.behaviours import MovingPlace, Scene
+from pid_thrust.guidance.behaviours import Face, FaceAhead, MovingPlace, Scene
+from pid_thrust.guidance.feasibility import Outset
 from pid_thrust.guidance.fence import bound, fence_in_force
 from pid_thrust.guidance.leaning import lean_ahead
 from pid_thrust.guidance.look_ahead import LookAhead
@@ -81,6 +82,8 @@ class Guidance:
         """None if the loop is open, or no sample came."""
         self._afloat = afloat
         reference = self._guide(setpoint, estimate, feedback)
+        if estimate.fresh and not self.goal.aimed:
+            self.goal.waited += estimate.dt
         if not (reference and afloat and self._rests):
             return reference
         return _floating(reference, afloat, self._model.capability.up_axis)
@@ -154,6 +157,13 @@ class Guidance:
             heading_lost=self._heading_lost,
         )
 
+    def outset(self, model: Model, subject: Subject) -> Outset:
+        """What a new route starts from. It changes nothing, so any thread may ask."""
+        motion, facing = None if self._paused else self._motion, self.goal.order.facing
+        attitude = self.goal.ordered_attitude or (motion and model.resting(motion.orientation))
+        turns = facing if isinstance(facing, Face | FaceAhead) else None
+        return Outset(model, attitude or model.capability.upright, motion, turns, subject)
+
     @property
     def _heading_lost(self) -> str:
         if not self._model.capability.holds_heading:
@@ -226,7 +236,7 @@ class Guidance:
         if pointing.active:
             return pointing.steer(reference, motion, travel)
         if self._law == "planned" or target.position is None:
-            return self._leaning(reference)
+            return self._leaning(reference, estimate)
         travel.restart(motion)
         if self._law == "look_ahead":
             return self._look_ahead.steer(reference, motion, target.position, target.velocity)
@@ -242,7 +252,7 @@ class Guidance:
         if in_body:  # The reference's axes, which a drone's tilt or an ROV's trim does not lean.
             linear, angular = self._turning.attitude @ linear, self._turning.attitude @ angular
         target = self._bound(Target(velocity=linear, rate=angular), estimate.motion, fencing.MARGIN)
-        return self._leaning(self._advance(estimate, target))
+        return self._leaning(self._advance(estimate, target), estimate)
 
     def _by_axis(self, setpoint: ByAxis, estimate: Estimate) -> Reference:
         (frame, levels, values), motion, model = setpoint, estimate.motion, self._model
@@ -281,10 +291,13 @@ class Guidance:
         if not capability.holds_heading:
             attitude, rate = None, ZERO
         share = 1.0 if self._pointing.turns_alone else _TURN_SHARE
+        if target.course:
+            share /= turning.filter.limits.effort
         turning.advance(dt, motion, attitude, rate, share)
         share, turns = 1.0, False
         if not capability.tilts:
-            share -= _TURN_COST * turning.filter.load / turning.filter.limits.effort
+            effort = 1.0 if target.course else turning.filter.limits.effort
+            share -= _TURN_COST * turning.filter.load / effort
             turns = turning.left > _TURNING or any(rate)
         self._travel.advance(dt, motion, target, turning.attitude, share, turns)
         self._motion = motion
@@ -310,12 +323,10 @@ class Guidance:
             linear.load + angular.load > _MANOEUVRING or self._pointing.active,
         )
 
-    def _leaning(self, reference: Reference) -> Reference:
-        dynamics, capability = self._model.dynamics, self._model.capability
-        if not capability.tilts:
+    def _leaning(self, reference: Reference, estimate: Estimate) -> Reference:
+        if not self._model.capability.tilts:
             return reference
-        gravity = dynamics.net_weight / dynamics.mass[capability.up_axis]
-        return lean_ahead(reference, self._travel.filter, gravity)
+        return lean_ahead(reference, self._travel.filter, self._model, 0.0)
 
     def _unmeasured(self, motion: Motion) -> tuple[int, ...]:
         """The axes with no position now or one sample ago. There the reference is the vehicle."""

@@ -7,7 +7,7 @@ import numpy as np
 from pid_thrust.geometry import ZERO, Rotation, Vector, clamp
 from pid_thrust.goals import Subject
 from pid_thrust.guidance.behaviours import Route, Scene
-from pid_thrust.guidance.curves import Attitudes, Cubics, lengths
+from pid_thrust.guidance.curves import Cubics, Polyline, lengths
 from pid_thrust.model.limits import MotionLimits
 from pid_thrust.model.model import Model
 from pid_thrust.signals import Array
@@ -36,13 +36,10 @@ class Path(Route):
         self.points, self._top, self._most = points, float(points[:, 2].max()), speed
         self._given = points.tobytes(), orientations is None or orientations.tobytes(), speed
         self._cut, self._flat = model.vehicle.guidance.corner_cut, model.dynamics.planar
-        points = points * (1.0, 1.0, not self._flat)
-        places = np.append(0.0, lengths(np.diff(points, axis=0)).cumsum())
-        self._attitudes = None if orientations is None else Attitudes(places, orientations)
-        distinct = np.append(True, np.diff(places) > 1e-9)
-        self._corners, self._places = points[distinct], places[distinct]
-        self._curve = _rounded(self._corners, self._places, self._cut)
-        self._start, self._end, self._at, self._speed = 0.0, float(places[-1]), 0.0, 0.0
+        line = Polyline.through(points, orientations, self._flat)
+        self._corners, self._places, self._attitudes = line
+        self._curve = line.rounded(self._cut)
+        self._start, self._end, self._at, self._speed = 0.0, float(line.places[-1]), 0.0, 0.0
         self._limits: MotionLimits | None = None
 
     def top(self, subject: Subject) -> float:
@@ -106,7 +103,7 @@ class Path(Route):
         splice = starts[kept] if kept < len(starts) else np.inf
         count = int(places.searchsorted(splice + window)) + 1
         lead_in = np.vstack([here, points[:count]])
-        head = _rounded(lead_in, np.append(self._start, places[:count]), self._cut)
+        head = Polyline(lead_in, np.append(self._start, places[:count])).rounded(self._cut)
         own = head.starts < splice
         self._curve = Cubics(
             np.append(head.starts[own], starts[kept:]),
@@ -123,19 +120,3 @@ class Path(Route):
         ends = np.append(self._curve.starts[1:], self._end)
         energies = np.append(self._caps[1:] ** 2, 0.0) + 2 * self._push * ends
         self._ahead = np.minimum.accumulate(energies[::-1])[::-1]
-
-
-def _rounded(points: Array, places: Array, cut: float) -> Cubics:
-    """Each corner spreads its change of direction evenly over the window around it."""
-    tangents = np.diff(points, axis=0) / np.diff(places)[:, None] if len(points) > 1 else points * 0
-    corners, turns = places[1:-1], np.diff(tangents, axis=0)
-    halves = np.minimum(2 * cut, np.minimum(corners - places[0], places[-1] - corners))
-    starts = np.concatenate([places[:1], np.maximum(corners - halves, places[0]), corners + halves])
-    bends, order = turns / (2 * halves[:, None]), np.argsort(starts, kind="stable")
-    starts, bends = starts[order], np.vstack([ZERO, bends, -bends])[order].cumsum(axis=0)
-    spans = np.diff(starts, append=places[-1])[:, None]
-    gained = bends * spans
-    slopes = tangents[0] + gained.cumsum(axis=0) - gained
-    moves = (slopes + gained / 2) * spans
-    origins = points[0] + moves.cumsum(axis=0) - moves
-    return Cubics(starts, np.stack([origins, slopes, bends / 2], axis=1))

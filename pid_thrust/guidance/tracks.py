@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from pid_thrust.geometry import IDENTITY, UP, ZERO, Rotation, Vector, clamp
+from pid_thrust.guidance.course import Course
 from pid_thrust.guidance.reference_filter import ReferenceFilter
 from pid_thrust.model.limits import MotionLimits
 from pid_thrust.model.model import Model
@@ -24,6 +25,8 @@ class Target(NamedTuple):
     rate: Vector = ZERO
     attitude_given: bool = False
     """If not, the vehicle may turn to get there."""
+    course: Course | None = None
+    """The goal's motion, if it is known in advance. It may take the whole envelope."""
 
 
 class PositionTrack:
@@ -52,7 +55,9 @@ class PositionTrack:
     ) -> None:
         """`attitude` is the reference's. The rest is as for `ReferenceFilter.advance`."""
         goal, moves = target.position, any(target.velocity)
-        if moves or any(target.acceleration) or not self._rests_at == self.position == goal:
+        if goal and target.course:
+            self._ride(dt, goal, target.course, attitude, share)
+        elif moves or any(target.acceleration) or not self._rests_at == self.position == goal:
             offset = None if goal is None else goal - self.position
             velocity = self.filter.limits.attainable(self._movable(target.velocity), attitude)
             acceleration = self._movable(target.acceleration)
@@ -64,6 +69,15 @@ class PositionTrack:
         self.position = self.position.replacing(motion.unknown_position, motion.position)
         if excess := _past_leash(self.position - motion.position, self.filter.limits):
             self.position -= excess
+
+    def _ride(
+        self, dt: float, goal: Vector, course: Course, attitude: Rotation, share: float
+    ) -> None:
+        """The reference moves as the course does, and the filter closes the gap between them."""
+        step = (course.now.velocity - course.now.acceleration * (dt / 2)) * dt
+        self.filter.ride(dt, attitude, goal - step - self.position, course, share)
+        self.position += step + (self.filter.velocity - course.now.velocity) * dt
+        self._rests_at = None
 
     def wait(self, dt: float, motion: Motion, shortfall: Vector) -> None:
         """Take back lead that the thrusters, short of this acceleration, cannot close."""

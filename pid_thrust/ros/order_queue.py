@@ -67,8 +67,8 @@ class OrderQueue:
         if order is self._reading:
             self._reading = None
             try:
-                if id := id_of(done.result()()):
-                    self.outcomes.accepted(order.letter, id)
+                if (id := id_of(answer := done.result()())) and answer:
+                    self.outcomes.accepted(order.letter, id, answer.reason)
             except ValueError as error:
                 self.outcomes.refused(order.letter, error)
             except Exception as error:  # The worker reports it, but the sender needs an answer.

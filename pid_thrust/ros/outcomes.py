@@ -36,10 +36,12 @@ class Outcomes:
         self._node.warn_dropped(letter.topic, error)
         self._publish(None, letter, Outcome("refused", str(error)))
 
-    def accepted(self, letter: Letter, id: int) -> None:
+    def accepted(self, letter: Letter, id: int, caveat: str = "") -> None:
         self.report()  # First, whatever it has replaced.
         self._active[id] = letter
-        self._publish(id, letter, Outcome(ACTIVE))
+        if caveat:
+            self._node.warn(f"{letter.topic} caveat", f"order {id} on {letter.topic}: {caveat}")
+        self._publish(id, letter, Outcome(ACTIVE, caveat))
 
     def streamed(self, topic: str, id: int) -> None:
         """Each message of a stream replaces the last, so only the end of the stream is news."""
