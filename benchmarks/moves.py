@@ -1,15 +1,17 @@
 """Each shipped vehicle's 10 m move beside a lower bound, plain PID and the look-ahead law."""
 
-from math import sqrt, tan
+from collections.abc import Iterator
+from math import inf, sqrt, tan
 
 import numpy as np
 import peers
 from common import print_table
-from scipy.optimize import linprog
+from scipy.optimize import linprog, minimize
 
 from pid_thrust import Vehicle
 from pid_thrust.config.shipped import shipped_vehicles
 from pid_thrust.geometry import IDENTITY
+from pid_thrust.signals import Array
 from pid_thrust.sim.flight import Target
 from pid_thrust.sim.loop import fly, hold
 
@@ -38,7 +40,49 @@ def pushes(vehicle: Vehicle) -> tuple[float, float]:
     return ahead, astern
 
 
-def lower_bound(vehicle: Vehicle) -> float:
+def speed_at_tilt(vehicle: Vehicle) -> float:
+    """The fastest steady, level run that keeps a hull within `guidance.max_tilt`, by SLSQP.
+
+    The unknowns are the speed, the pitch and every force. Infinite if thrusters hold the pitch.
+    """
+    (effect, low, high), body = peers.layout_of(vehicle), vehicle.body
+    buoyancy = vehicle.environment.gravity * vehicle.environment.fluid_density * body.volume
+    others = np.linalg.matrix_rank(np.delete(effect, 4, axis=0), 1e-6)
+    if body.planar or not buoyancy or np.linalg.matrix_rank(effect, 1e-6) > others:
+        return inf
+    righting = buoyancy * (
+        (body.center_of_buoyancy or body.center_of_mass)[2] - body.center_of_mass[2]
+    )
+    weight, munk = (
+        vehicle.environment.gravity * body.mass - buoyancy,
+        body.added_mass[2] - body.added_mass[0],
+    )
+
+    def imbalance(x: Array) -> Array:
+        """A positive pitch is nose up."""
+        speed, sine, cosine = x[0], np.sin(x[1]), np.cos(x[1])
+        flow = speed * np.array([cosine, 0, -sine, 0, 0, 0])
+        load = (body.linear_damping + body.quadratic_damping * np.abs(flow)) * flow
+        load[[0, 2]] += weight * sine, weight * cosine
+        load[4] = (munk * speed**2 * cosine - righting) * sine
+        return effect @ x[2:] - load
+
+    def stiffness(x: Array) -> float:
+        return righting * np.cos(x[1]) - munk * x[0] ** 2 * np.cos(2 * x[1])
+
+    tilt = vehicle.guidance.max_tilt
+    best = minimize(
+        lambda x: -x[0],
+        [0.5, tilt / 2, *np.zeros(len(low))],
+        method="SLSQP",
+        bounds=[(0.0, None), (0.0, tilt), *zip(low, high, strict=True)],
+        constraints=[{"type": "eq", "fun": imbalance}, {"type": "ineq", "fun": stiffness}],
+    )
+    assert best.success, best.message
+    return float(best.x[0])
+
+
+def lower_bound(vehicle: Vehicle, top: float = inf) -> float:
     """When a point mass is first within 5 cm for good, at full drive and then full brake.
 
     It has the vehicle's mass, added mass and drag, no lag, and may stop 5 cm past the target.
@@ -57,6 +101,7 @@ def lower_bound(vehicle: Vehicle) -> float:
         return np.array(squares)
 
     speeds = np.sqrt(np.minimum(squared_speeds(drive, -1), squared_speeds(brake, 1)[::-1]))
+    speeds = speeds.clip(max=top)
     means = (speeds[1:] + speeds[:-1]) / 2
     return float((step / means[: round((_DISTANCE - _NEAR) / step)]).sum())
 
@@ -71,18 +116,20 @@ def flown(vehicle: Vehicle, law: str, bound: float) -> str:
     return f"{flight.times[last + 1] / bound:.2f}, {overshoot}"
 
 
-def row(name: str) -> list[str]:
+def rows(name: str) -> Iterator[list[str]]:
     vehicle = Vehicle.load(name)
-    bound = lower_bound(vehicle)
-    return [
-        name,
-        f"{bound:.2f}",
-        *(flown(vehicle, law, bound) for law in ("planned", "look_ahead", "direct")),
-    ]
+    tops = {name: inf}
+    if (top := speed_at_tilt(vehicle)) < inf:
+        tops[f"{name}, at its tilt limit of {top:.2f} m/s"] = top
+    for label, top in tops.items():
+        bound = lower_bound(vehicle, top)
+        laws = (flown(vehicle, law, bound) for law in ("planned", "look_ahead", "direct"))
+        yield [label, f"{bound:.2f}", *laws]
 
 
 if __name__ == "__main__":
     print("Time to be within 5 cm for good, over the bound; and overshoot.\n")
     print_table(
-        ["Vehicle", "Bound (s)", "Planned", "Look-ahead", "Plain PID"], map(row, shipped_vehicles())
+        ["Vehicle", "Bound (s)", "Planned", "Look-ahead", "Plain PID"],
+        (row for name in shipped_vehicles() for row in rows(name)),
     )

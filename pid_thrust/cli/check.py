@@ -13,6 +13,8 @@ from pid_thrust.signals import AXES
 if TYPE_CHECKING:
     from pid_thrust.tuning.survey import Survey
 
+_SLOPES = {"level": "on the level", "sloping": "down a slope of 45°", "down": "straight down"}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_vehicle(parser)
@@ -63,6 +65,8 @@ def run(arguments: argparse.Namespace) -> Result:
         "envelope": dict(zip(AXES, extents, strict=True)),
         "lift_margin": found.lift_margin,
         "top_speed": found.top_speeds,
+        "speed_limit": {name: asdict(limit) for name, limit in found.speed_limits.items()},
+        "obstacles": found.obstacles,
         "losses": {name: asdict(loss) for name, loss in found.losses.items()},
         "gains": {key: value for axis in found.axes for key, value in keyed(axis).items()},
         "margins": {axis.name: asdict(axis.margins()) for axis in found.axes},
@@ -84,7 +88,11 @@ def _verdicts(found: "Survey") -> list[str]:
         load = "net weight" if found.net_weight > 0.0 else "net buoyancy"
         size = abs(found.net_weight)
         lines.append(f"Its thrust is {found.lift_margin:.3g} times its {load} of {size:.3g} N.")
-    return lines
+    lines += [
+        f"Speed limit {_SLOPES[name]}: {limit.speed:.2f} m/s ({limit.cause})."
+        for name, limit in found.speed_limits.items()
+    ] or ["No speed limit: the file has neither drag nor guidance.max_speed."]
+    return lines + [f"It may not reach a target: {why}." for why in found.obstacles]
 
 
 def _envelope(found: "Survey") -> Rows:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from pid_thrust.geometry import ZERO
 from pid_thrust.goals import FACING, PLACE
+from pid_thrust.model.lacking import of_move, of_turn
 from pid_thrust.model.model import Model
 from pid_thrust.records import Aim, Estimate
 from pid_thrust.signals import Motion
@@ -23,6 +24,8 @@ class Arrival(NamedTuple):
     """The axes that are ordered and not measured."""
     hopeless: str = ""
     """Why the vehicle will come no nearer, once it has done what it can."""
+    lacks: str = ""
+    """The direction that the order needs and the vehicle lacks, in words."""
 
 
 def measure(aim: Aim, estimate: Estimate, model: Model) -> Arrival:
@@ -30,7 +33,8 @@ def measure(aim: Aim, estimate: Estimate, model: Model) -> Arrival:
     sample, motion = estimate.odometry.motion, estimate.motion
     if not aim.following or estimate.odometry.blind:
         return Arrival()
-    aligned = _aligned(aim, sample) and _aligned(aim, motion)
+    (seen, unturnable), (estimated, _) = _aligned(aim, sample, model), _aligned(aim, motion, model)
+    aligned = seen and estimated and not unturnable
     facing = frozenset([FACING] * aligned)
     if (goal := aim.position) is None:
         return Arrival(facing)
@@ -43,18 +47,26 @@ def measure(aim: Aim, estimate: Estimate, model: Model) -> Arrival:
         lost = "it is at the surface, and its goal is higher"
         aim = aim._replace(ignored=[*aim.ignored, 2], place_lost=lost)
     offsets = goal - sample.position, goal - motion.position
-    distance = max(offset.replacing(aim.ignored, ZERO).norm() for offset in offsets)
+    offsets = offsets[0].replacing(aim.ignored, ZERO), offsets[1].replacing(aim.ignored, ZERO)
+    distance = max(offset.norm() for offset in offsets)
+    lack = of_move(model, motion.orientation, offsets[1], tolerance)
+    left = max((offset - lack.part).norm() for offset in offsets)
     slip = (motion.velocity_world - aim.velocity).replacing(aim.ignored, ZERO)
-    there = distance < tolerance and slip.norm() < _SETTLED * tolerance and aim.along in (None, 1.0)
+    there = left < tolerance and slip.norm() < _SETTLED * tolerance and aim.along in (None, 1.0)
     done = 1.0 - distance / max(aim.furthest, distance, 1e-9) if aim.along is None else aim.along
-    if not there or aim.place_lost:
-        return Arrival(facing, distance, done, hopeless=aim.place_lost * there)
-    return Arrival(facing | {PLACE}, distance, done, hopeless=aim.heading_lost * (not aligned))
+    lost, lacks = aim.place_lost or lack.reason, lack.reason or unturnable
+    if not there or lost:
+        return Arrival(facing, distance, done, hopeless=lost * there, lacks=lacks)
+    hopeless = aim.heading_lost * (not aligned) or unturnable * seen
+    return Arrival(facing | {PLACE}, distance, done, hopeless=hopeless, lacks=lacks)
 
 
-def _aligned(aim: Aim, motion: Motion) -> bool:
-    if aim.attitude is None:
-        return not aim.attitude_given
+def _aligned(aim: Aim, motion: Motion, model: Model) -> tuple[bool, str]:
+    """Whether the vehicle has turned as far as it can, and why that is not all that was ordered."""
+    attitude, goal = motion.orientation, aim.attitude
+    if goal is None:
+        return not aim.attitude_given, ""
     if aim.heading_only:
-        return abs(motion.orientation.heading_to(aim.attitude)) < _ALIGNED
-    return motion.orientation.turn_to(aim.attitude).norm() < _ALIGNED
+        attitude, goal = model.levelled(attitude), model.levelled(goal)
+    lack = of_turn(model, attitude, goal, _ALIGNED)
+    return (attitude.turn_to(goal) - lack.part).norm() < _ALIGNED, lack.reason

@@ -25,6 +25,7 @@ class HullControl:
     def configure(self, model: Model) -> None:
         self._dynamics, self._limits = model.dynamics, model.travel.hull
         self._max_tilt, self._gain = model.gains.max_tilt, _BARRIER / model.gains.travel[0].latency
+        self._driven = model.capability.mask(3)
         self._lags = Vector(*model.capability.lag[3:].tolist())
 
     def munk(self, flow: Vector, rate: Vector, error: Vector) -> Vector:
@@ -57,18 +58,22 @@ class HullControl:
         if not limits.upsets:
             return force
         if (speed := velocity.norm()) > _AT_REST:
-            top = limits.speed(reference.inverse() @ velocity / speed) * self._governor(dt, motion)
+            top = limits.speed(reference.inverse() @ velocity / speed)
+            top *= self._governor(dt, motion, reference)
             way = to_body @ velocity / speed
             load, _ = dynamics.load(motion.vertical_body, way * speed, motion.rate_body)
             gaining = way.dot((force - load).over(dynamics.mass) + to_body @ outside)
             force -= dynamics.mass.times(way) * max(gaining - self._gain * (top - speed), 0.0)
         return force
 
-    def _governor(self, dt: float, motion: Motion) -> float:
-        """The fraction of the speed limit to allow, by the tilt that slowing down now will meet."""
-        up = motion.vertical_body
-        up += up.cross(motion.rate_body) / self._gain
+    def _governor(self, dt: float, motion: Motion, reference: Rotation) -> float:
+        """The fraction of the speed limit to allow, by how far the hull is off its attitude.
+
+        Where only buoyancy holds it, that is the tilt which slowing down now will meet.
+        """
+        up = motion.vertical_body + motion.vertical_body.cross(motion.rate_body) / self._gain
         sine = max((abs(up[1 - axis]) for axis in self._limits.floating), default=0.0)
-        tilt = min(asin(min(sine, 1.0)) / self._max_tilt, 1.0)
+        error = (motion.orientation.inverse() * reference).as_turn().times(self._driven)
+        tilt = min(max(asin(min(sine, 1.0)), error.norm()) / self._max_tilt, 1.0)
         self._tilt = max(tilt, self._tilt * (1 - low_pass_share(dt, _MEMORY)))
         return clamp((1 - self._tilt) / (1 - PLANNED_TILT), _SLOWEST, _FASTEST)

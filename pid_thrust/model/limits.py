@@ -69,6 +69,15 @@ class MotionLimits:
         """The one speed limit, along a direction: the user's, the hull's, and that of drag."""
         return min(self.max_speed, self.hull.speed(body), self.reach.top_speed(body, effort))
 
+    def speed_cause(self, body: Vector) -> str:
+        """What sets `top_speed` along a direction; empty if nothing does."""
+        top = self.top_speed(body, body, self.effort)
+        if top == self.hull.speed(body):
+            return f"any faster, {self.hull.cause(body)}"
+        if top == self.max_speed:
+            return "guidance.max_speed" * (top < _UNLIMITED)
+        return f"drag takes guidance.effort, {self.effort:.0%}, of its thrust"
+
     def attainable(self, velocity: Vector, attitude: Rotation) -> Vector:
         """A velocity in the world frame, cut to what can be kept up at this attitude."""
         if (speed := velocity.norm()) < 1e-12:

@@ -93,7 +93,7 @@ def _floating(dynamics: Dynamics, axis: int, tipping: Vector, tilt: float) -> Up
     heavier_down = dynamics.mass.z > dynamics.mass[along]
     diverging, drags = munk * sin(2 * tilt) / 2, dynamics.quadratic_damping
     return Upset(
-        f"no thruster holds its {_TURNS[axis]}, and any faster it would tilt past {tilt:.2f} rad",
+        f"it would {_TURNS[axis]} past {tilt:.2f} rad, since no thruster holds that axis",
         level=diverging * heavier_down + abs(tipping[along]) * drags[along],
         cross=munk * cos(2 * tilt),
         vertical=diverging * (not heavier_down) + abs(tipping.z) * drags[2],
@@ -106,7 +106,9 @@ def _driven(dynamics: Dynamics, gains: GainSet, axis: int) -> Iterator[Upset]:
     loop, name = gains.turning[axis], _TURNS[axis]
     munk = dynamics.broadside(axis + 3) / float(dynamics.per_axis[axis + 3])
     stiff = min(_UNCANCELLED * munk / loop.stiffness, _CRAWL**-2)
-    yield Upset(f"its {name} loop is too slow for the Munk moment", stiff, 0.0, stiff * (axis < 2))
+    yield Upset(
+        f"its {name} loop would be too slow for the Munk moment", stiff, 0.0, stiff * (axis < 2)
+    )
     strong = min(munk / (_TORQUE_SHARE * loop.acceleration), _CRAWL**-2)
     parts = (0.0, strong) if axis < 2 else (strong / 2, 0.0)
     yield Upset(f"the Munk moment would take most of its {name} torque", *parts)

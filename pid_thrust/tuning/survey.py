@@ -6,10 +6,13 @@ import numpy as np
 
 from pid_thrust.allocation.allocator import Allocator
 from pid_thrust.autopilot import Autopilot
+from pid_thrust.builder import ModelBuilder
 from pid_thrust.config.vehicle import Vehicle
-from pid_thrust.geometry import ZERO
+from pid_thrust.geometry import BASIS, ZERO
+from pid_thrust.model.model import Model
 from pid_thrust.signals import AXES, Array
 from pid_thrust.tuning.margins import Axis, axes_of
+from pid_thrust.tuning.obstacles import obstacles
 
 _MOST_LOSSES = 64
 """With more thrusters than this, the loss of one hardly shows, and trying each takes minutes."""
@@ -25,6 +28,12 @@ class Loss:
 
 
 @dataclass(frozen=True)
+class SpeedLimit:
+    speed: float
+    cause: str
+
+
+@dataclass(frozen=True)
 class Survey:
     driven: list[str]
     undriven: list[str]
@@ -37,6 +46,9 @@ class Survey:
     """The thrust that opposes its weight or buoyancy, over that; None if there is neither."""
     top_speeds: dict[str, float | None]
     """None where the file has no drag to limit it."""
+    speed_limits: dict[str, SpeedLimit]
+    """By the slope of travel, for those that have one."""
+    obstacles: list[str]
     losses: dict[str, Loss]
     axes: list[Axis]
 
@@ -44,6 +56,7 @@ class Survey:
 def survey(vehicle: Vehicle) -> Survey:
     vehicle = vehicle.overlaid({"guidance": {"max_thrust": 1.0, "cautious": False}})
     pilot, allocator = Autopilot(vehicle), Allocator(vehicle)
+    model = ModelBuilder(vehicle).model
     able, dynamics, envelope = pilot.capability, pilot.dynamics, allocator.envelope()
     if dynamics.flies:
         hover = np.concatenate([dynamics.load(able.up_body, ZERO, ZERO)[0], ZERO])
@@ -66,9 +79,26 @@ def survey(vehicle: Vehicle) -> Survey:
         if abs(weight) > 1e-9 * dynamics.weight
         else None,
         top_speeds={axis: None if speed == np.inf else speed for axis, speed in speeds.items()},
+        speed_limits=_speed_limits(model),
+        obstacles=obstacles(model),
         axes=axes_of(pilot),
         losses=_losses(pilot) if len(vehicle.thrusters) <= _MOST_LOSSES else {},
     )
+
+
+def _speed_limits(model: Model) -> dict[str, SpeedLimit]:
+    capability, travel = model.capability, model.travel
+    nose, up = capability.nose, capability.up_body
+    ahead = nose.direction if nose and nose.needed else BASIS[capability.level_axes[0]]
+    ways = {"level": ahead} if capability.moves_level or nose else {}
+    if capability.up_axis in capability.driven and not model.weightless:
+        ways |= {"sloping": (ahead - up).unit()} if ways else {}
+        ways["down"] = -up
+    return {
+        name: SpeedLimit(travel.top_speed(way, way, travel.effort), cause)
+        for name, way in ways.items()
+        if (cause := travel.speed_cause(way))
+    }
 
 
 def _losses(pilot: Autopilot) -> dict[str, Loss]:

@@ -121,3 +121,12 @@ def test_one_setting_moves_every_gain_live():
             (was.outer.kp / 2, was.inner.kp / 2, was.inner.ki / 4)
         )
     assert pilot.gains == approx(gains)
+
+
+def test_the_speed_limit_is_given_with_its_cause(cli):
+    level = cli("check", "bluerov2")["speed_limit"]["level"]
+    assert (level["speed"], "pitch" in level["cause"]) == (approx(0.70, abs=0.005), True)
+    level = cli("check", "otter")["speed_limit"]["level"]
+    assert level["speed"] == approx(0.7 * 2 * 119.682 / 77.55443)
+    assert "drag" in level["cause"]
+    assert cli("check", "x500")["speed_limit"] == {}

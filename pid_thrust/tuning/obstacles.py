@@ -1,0 +1,67 @@
+"""Why a vehicle may never reach a target: by its layout, or under the file's section `plant`."""
+
+from collections.abc import Iterator
+from math import hypot
+
+from pid_thrust.geometry import BASIS
+from pid_thrust.model.lacking import in_words, lacking_moves
+from pid_thrust.model.model import Model
+
+_GUSTS = 2.0
+"""Standard deviations of gust that are added to the current."""
+_RESERVE = 1.1
+"""Of the true weight: the least thrust that leaves something to fly with."""
+_DEAD = 0.5
+"""Of a thruster's force. With a wider deadband, little is left between nothing and all."""
+_UPSET = 2.0
+"""In rad: uneven thrust over the attitude loop's stiffness. The observer learns it before the
+vehicle has turned half as far."""
+
+
+def obstacles(model: Model) -> list[str]:
+    return [*_of_layout(model), *_of_thrusters(model), *_of_flow(model)]
+
+
+def _of_layout(model: Model) -> Iterator[str]:
+    capability, dynamics = model.capability, model.dynamics
+    if moves := lacking_moves(model):
+        yield in_words(moves, model)
+    if capability.up_axis + 3 not in capability.driven or not capability.holds_heading:
+        yield "its thrusters cannot hold a heading"
+    if dynamics.weight and (dynamics.flies or dynamics.righting.z <= 0.0):
+        for axis, name in zip(capability.level_axes, ("roll", "pitch"), strict=True):
+            if axis + 3 not in capability.driven:
+                yield f"neither thrust nor buoyancy keeps it upright in {name}"
+
+
+def _of_thrusters(model: Model) -> Iterator[str]:
+    vehicle, dynamics, capability = model.vehicle, model.dynamics, model.capability
+    true = vehicle.plant.thrusters
+    if (weakest := min(t.strength for t in vehicle.thrusters)) * _DEAD < true.deadband:
+        yield f"the plant's deadband of {true.deadband:g} N swallows a thruster of {weakest:.2g} N"
+    if not (dynamics.flies and capability.holds_height):
+        return
+    up = capability.up_axis
+    most = dynamics.net_weight + capability.spare[up, int(capability.up_body[up] > 0.0)]
+    ratio = (
+        most * (true.gain - true.spread) / (dynamics.net_weight * (1 + vehicle.plant.model_error))
+    )
+    if ratio < _RESERVE:
+        yield f"on the plant its thrust may be only {ratio:.2f} times its weight"
+    loops = [model.gains.turning[axis] for axis in capability.level_axes]
+    if max(true.spread * loop.acceleration / loop.stiffness for loop in loops) > _UPSET:
+        yield f"its thrusters are too slow to catch the turn of a {true.spread:.0%} uneven thrust"
+
+
+def _of_flow(model: Model) -> Iterator[str]:
+    plant, travel, nose = model.vehicle.plant, model.travel, model.capability.nose
+    if not (flow := hypot(*plant.current) + _GUSTS * plant.gusts.speed):
+        return
+    level = [BASIS[axis] * sign for axis in model.capability.level_axes for sign in (-1, 1)]
+    ways = [nose.direction] if nose and nose.needed else level
+    share = plant.thrusters.gain / (1 + max(plant.drag_error, 0.0))
+    if (top := min(travel.reach.top_speed(way, share) for way in ways)) < flow:
+        yield f"it can stem {top:.2g} m/s, and the plant's flow reaches {flow:.2g} m/s"
+    if (limit := travel.hull.speed(level[0])) < flow:
+        cause = travel.hull.cause(level[0])
+        yield f"the plant's flow reaches {flow:.2g} m/s, and over {limit:.2g} m/s {cause}"
