@@ -8,7 +8,16 @@ from pid_thrust.estimation.prediction import Body
 from pid_thrust.estimation.thrust_history import Thrust, ThrustHistory
 from pid_thrust.geometry import IDENTITY, UP, ZERO, about, low_pass_share
 from pid_thrust.model.model import Model, Trim
-from pid_thrust.records import DISARMED, Demand, Estimate, Feedback, Odometry, Shift, Status
+from pid_thrust.records import (
+    AUTONOMOUS,
+    DISARMED,
+    Demand,
+    Estimate,
+    Feedback,
+    Odometry,
+    Shift,
+    Status,
+)
 from pid_thrust.signals import Array, Motion
 
 _SLOW_PERIOD = 0.2
@@ -51,6 +60,8 @@ class Observer:
             self._finding = ""
         self._armed = status.mode != DISARMED
 
+        timed = self._closed and status.mode == AUTONOMOUS and status.order.place.scheduled
+        self._filter.learns_drag = timed and self._model.capability.tilts
         news = self._filter.channels.news(odometry.sampled, odometry.motion, odometry.skipped)
         if odometry.now - self._slow_at >= _SLOW_PERIOD or self._filter.needs_tuning:
             self._update_slowly(odometry, thrust_before)
@@ -62,6 +73,8 @@ class Observer:
         disturbance = felt if self._closed else steady
         sensing = felt, news, self._filter.noise, self._filter.covariance, self._finding
         self._estimate = Estimate(odometry, motion, disturbance, steady, self._current, *sensing)
+        if self._filter.learns_drag:
+            self._estimate = self._estimate._replace(drag_rate=self._filter.drag.rate)
         return self._estimate
 
     def _for_the_loops(

@@ -12,6 +12,7 @@ from pid_thrust.signals import Array, Motion, State
 
 STOP, ODOMETRY, BATTERY = "stop", "odometry", "battery"
 RUNAWAY, FENCE, JUMP, SOURCE = "runaway", "fence", "jump", "source"
+THRUST, SINKING = "thrust", "sinking"
 """The causes of an alarm. Each is a key of the section `failsafe`."""
 
 CHANNELS = POSITION, ATTITUDE, VELOCITY, RATE = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 12)
@@ -94,6 +95,8 @@ class Estimate(NamedTuple):
     """Of the filter's errors at the sample's time: pose, twist and disturbance, then any waves."""
     finding: str = ""
     """Set once the filter has diverged, until the vehicle is armed again."""
+    drag_rate: float = 0.0
+    """In 1/s: level drag that the file lacks, by which `disturbance` changes with the velocity."""
 
     @property
     def fresh(self) -> bool:
