@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pid_thrust.geometry import ZERO
-from pid_thrust.goals import FACING, PLACE
+from pid_thrust.goals import FACING, PLACE, Attitude, GoTo, Order
 from pid_thrust.model.lacking import of_move, of_turn
 from pid_thrust.model.model import Model
 from pid_thrust.records import Aim, Estimate
@@ -59,6 +59,21 @@ def measure(aim: Aim, estimate: Estimate, model: Model) -> Arrival:
         return Arrival(facing, distance, done, hopeless=lost * there, lacks=lacks)
     hopeless = aim.heading_lost * (not aligned) or unturnable * seen
     return Arrival(facing | {PLACE}, distance, done, hopeless=hopeless, lacks=lacks)
+
+
+def foresee(order: Order, estimate: Estimate, model: Model) -> str:
+    """The direction that a new target needs and the vehicle lacks, in words."""
+    place, facing, motion, reason = order.place, order.facing, estimate.motion, ""
+    if estimate.odometry.blind:
+        return ""
+    if isinstance(place, GoTo) and place.position:
+        offset = (place.position - motion.position).replacing(motion.unknown_position, ZERO)
+        tolerance = place.tolerance or model.arrival_radius
+        reason = of_move(model, motion.orientation, offset, tolerance).reason
+    if isinstance(facing, Attitude) and not reason:
+        aim = Aim(attitude=facing.orientation, heading_only=model.capability.heading_only)
+        _, reason = _aligned(aim, motion, model)
+    return reason
 
 
 def _aligned(aim: Aim, motion: Motion, model: Model) -> tuple[bool, str]:

@@ -63,6 +63,11 @@ class Capability:
         return self.tilts or any(axis in self.driven for axis in self.level_axes)
 
     @property
+    def heading_only(self) -> bool:
+        """Whether its tilt is not its own to choose."""
+        return self.tilts or not {3, 4} & {*self.driven}
+
+    @property
     def stick_axes(self) -> list[int]:
         """The body axes for forward, left and up."""
         return [*self.level_axes, self.up_axis]
