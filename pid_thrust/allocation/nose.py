@@ -6,6 +6,7 @@ import numpy as np
 
 from pid_thrust.allocation.allocator import Allocator
 from pid_thrust.geometry import ZERO, Vector
+from pid_thrust.model.engine import STEERAGE, STEERING_SHARE
 from pid_thrust.signals import AXES, Array
 from pid_thrust.vehicle.capability import Capability, Nose
 from pid_thrust.vehicle.dynamics import Dynamics
@@ -50,8 +51,9 @@ def with_nose(
     if not needed:
         return replace(capability, nose=nose)
     # A gimbal or two one-way propellers can only turn it while they push.
-    trim[axis] = (2 * end - 1) * 0.3 * force
+    trim[axis] = (2 * end - 1) * STEERAGE * force
     spare = capability.spare.copy()
-    spare[3:] = np.fmax(spare[3:], 0.5 * (allocator.envelope(trim) - trim[:, None])[3:] * [-1, 1])
+    under_way = (allocator.envelope(trim) - trim[:, None])[3:] * [-1, 1]
+    spare[3:] = np.fmax(spare[3:], STEERING_SHARE * under_way)
     acceleration = spare.min(axis=1) / dynamics.per_axis
     return replace(capability, nose=nose, spare=spare, acceleration=acceleration)

@@ -40,7 +40,7 @@ class _Trend:
         side = copysign(size > _NONE, way)
         fading = 1 - exp(-dt / self._memory)
         self._direction += (direction - self._direction) * fading
-        self._side += (side - self._side) * fading
+        self._side += (side - self._side) * (1 - exp(-dt / _EASE))
         # Half a turn away, either side will do.
         one_sided = abs(way) > pi / 2 or self._side * side > _PERSISTS
         persists = one_sided and (self._direction * direction.conjugate()).real > _PERSISTS

@@ -3,6 +3,7 @@
 from math import inf
 
 from pid_thrust.estimation.body_filter import BodyFilter, Diverged, wave_axes
+from pid_thrust.estimation.drift import SetAndDrift
 from pid_thrust.estimation.flow import current_from
 from pid_thrust.estimation.prediction import Body
 from pid_thrust.estimation.thrust_history import Thrust, ThrustHistory
@@ -39,6 +40,7 @@ class Observer:
         self._model, self._filter, self._history = model, BodyFilter(model), ThrustHistory(model)
         self._estimate, self._steady, self._current = Estimate(), Trim(), ZERO
         self._slow_at, self._finding = -inf, ""
+        self._drift: SetAndDrift | None = None
         self._armed = self._closed = self._running = False
 
     def configure(self, model: Model) -> None:
@@ -68,14 +70,31 @@ class Observer:
         kept = self._carry_over(odometry.shift) if odometry.shift else self._steady
         self._running &= not odometry.resumed
         filtered = self._filter_sample(dt, thrust_before, odometry.motion, news, kept)
+        self._reckon_drift(odometry, dt, thrust_before)
 
         motion, felt, steady = self._for_the_loops(odometry, filtered, thrust_since)
         disturbance = felt if self._closed else steady
         sensing = felt, news, self._filter.noise, self._filter.covariance, self._finding
         self._estimate = Estimate(odometry, motion, disturbance, steady, self._current, *sensing)
+        if self._drift:
+            self._estimate = self._estimate._replace(through_water=self._drift.through_water)
         if self._filter.learns_drag:
             self._estimate = self._estimate._replace(drag_rate=self._filter.drag.rate)
         return self._estimate
+
+    def _reckon_drift(self, odometry: Odometry, dt: float, thrust: Thrust) -> None:
+        """For a boat that must steer by the current. Disarmed, it may be towed or carried."""
+        engine, kalman = self._model.engine, self._filter
+        boat = engine and engine.has_keel and engine.needed
+        if not (boat and self._armed) or {0, 1} & {*kalman.blind}:
+            self._drift = None
+            return
+        body = kalman.filled(odometry.motion)
+        if self._drift is None or odometry.resumed or odometry.shift:
+            self._drift = SetAndDrift(body.velocity, self._current)
+        else:
+            self._drift.update(self._model, dt, body, thrust[0])
+        self._current = self._drift.current
 
     def _for_the_loops(
         self, odometry: Odometry, filtered: bool, thrust: Thrust
@@ -148,7 +167,7 @@ class Observer:
         if self._closed and self._running and not odometry.repeating:
             body, disturbance = kalman.predictor.body, kalman.predictor.disturbance
             self._steady = self._steady.toward(self._at_hover(disturbance, body, thrust), share)
-            if not kalman.blind:
+            if not (kalman.blind or self._drift):
                 current = current_from(self._model, body, disturbance.linear_world)
                 self._current = self._current.toward(current, share)
 

@@ -5,7 +5,7 @@ from math import atan2, dist
 from pid_thrust.geometry import ZERO, Rotation, Vector, swing
 from pid_thrust.guidance.boat import BoatLaw
 from pid_thrust.guidance.rocket import RocketLaw
-from pid_thrust.guidance.thrust_direction import Phase, ThrustDirection
+from pid_thrust.guidance.thrust_direction import EPSILON, ThrustDirection, Underway
 from pid_thrust.guidance.tracks import AttitudeTrack, PositionTrack, Target
 from pid_thrust.model.model import Model
 from pid_thrust.records import Estimate, Reference
@@ -46,11 +46,23 @@ class Pointing:
         """
         return self.active and self._kept_heading_for > self._law.engine.quarter_turn
 
+    @property
+    def out_of_reach(self) -> str:
+        """Why the vehicle will come no nearer to a fixed goal, once it has tried long enough."""
+        if not (self.active and self._stuck_for > self._law.engine.patience):
+            return ""
+        engine = self._law.engine
+        if self._current > engine.full_speed:
+            speeds = f"{self._current:.2g} m/s, and its own is {engine.full_speed:.2g} m/s"
+            return f"it cannot stem the current, whose speed is {speeds}"
+        radius = self._model.loiter_radius
+        return f"it cannot push sideways, and comes no nearer; it loiters within {radius:.2g} m"
+
     def restart(self) -> None:
         self.active = self.turns_alone = False
         self._planned_for: Vector | None = None
         self._held: Rotation | None = None
-        self._kept_heading_for = 0.0
+        self._kept_heading_for = self._stuck_for = self._current = 0.0
         if self.use != NEVER:
             self._law.restart()
 
@@ -67,7 +79,9 @@ class Pointing:
                 travel.position = travel.position.replacing(self._axes, motion.position)
                 travel.filter.restart(travel.filter.velocity.replacing(self._axes, ZERO))
             self._run_law(estimate, target)
-            self.active = self.use == ALWAYS or self._law.phase is not Phase.PARKED
+            if self._law.on_helm == 1.0:
+                turning.restart(motion, level=self._law.engine.flat)
+            self.active = self.use == ALWAYS or not self._law.parked
         if was_active and not self.active:
             travel.restart(motion)
             self._law.restart()
@@ -82,11 +96,25 @@ class Pointing:
         """Replace the reference's travel by the law's push, on the axes that the law flies."""
         axes, velocity = self._axes, motion.velocity_world
         travel.position = travel.position.replacing(axes, motion.position)
+        if self._law.on_helm:
+            reference = self._by_helm(reference, motion)
         return reference._replace(
             position=travel.position,
             velocity=reference.velocity.replacing(axes, velocity),
             planned_velocity=reference.planned_velocity.replacing(axes, velocity),
             acceleration=reference.acceleration.replacing(axes, self._law.push),
+        )
+
+    def _by_helm(self, reference: Reference, motion: Motion) -> Reference:
+        """Leave the attitude loops only their share of the errors, and feed the helm forward."""
+        share, attitude = self._law.on_helm, motion.orientation
+        following = self._model.levelled(attitude) if self._law.engine.flat else attitude
+        helm = self._law.helm + self._turnable(attitude @ self._twisting)
+        return reference._replace(
+            orientation=reference.orientation.toward(following, share),
+            rate=reference.rate.toward(self._turnable(attitude @ motion.rate_body), share),
+            planned_rate=reference.planned_rate * (1 - share),
+            angular_acceleration=reference.angular_acceleration.toward(helm, share),
         )
 
     def _decide(self, motion: Motion, target: Target) -> bool:
@@ -96,6 +124,7 @@ class Pointing:
         far = planned and max(_NEW_GOAL * dist(planned, motion.position), law.radius)
         if goal and not (planned and far and dist(goal, planned) <= far):
             self._planned_for, replanned = goal, True
+            self._stuck_for = 0.0
             law.replan()
             if optional and not self.active and not any(target.velocity):
                 self.active = law.engine.worth_turning(goal - motion.position, motion.orientation)
@@ -114,8 +143,26 @@ class Pointing:
         offset = target.position and self._level(target.position + final @ center - here)
         velocity = motion.orientation @ (motion.velocity_body + motion.rate_body.cross(center))
         goal = Target(offset, self._level(target.velocity), self._level(target.acceleration))
-        flow = estimate.current, estimate.disturbance.linear_world
-        self._law.update(estimate.dt, motion.orientation, self._level(velocity), goal, *flow)
+        nose = self._level(motion.orientation @ self._law.engine.nose)
+        through_water, current = velocity, ZERO
+        if self.use == ALWAYS:  # Any other vehicle leaves a current to its side thrusters.
+            through_water, current = estimate.through_water._replace(z=velocity.z), estimate.current
+        now = Underway(
+            nose._replace(x=nose.x or EPSILON).unit(),
+            self._turnable(motion.orientation @ motion.rate_body),
+            self._level(velocity),
+            self._level(through_water),
+            current,
+            estimate.disturbance.linear_world,
+        )
+        self._law.update(estimate.dt, now, goal)
+        self._twisting = estimate.disturbance.angular_body
+        self._current = current.norm()
+        swept = self._current > self._law.engine.full_speed and not (
+            offset and offset.dot(velocity) > 0.0
+        )
+        stuck = (self._law.on_station or swept) and not any(target.velocity)
+        self._stuck_for = self._stuck_for + estimate.dt if stuck else 0.0
         kept = self._kept_heading_for + estimate.dt
         self._kept_heading_for = kept if self._law.keeps_heading else 0.0
 
@@ -136,3 +183,6 @@ class Pointing:
 
     def _level(self, vector: Vector) -> Vector:
         return vector.horizontal() if self._law.engine.flat else vector
+
+    def _turnable(self, rate: Vector) -> Vector:
+        return rate.vertical() if self._law.engine.flat else rate

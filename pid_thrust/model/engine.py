@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from math import acos, pi, sqrt
 
+import numpy as np
+
 from pid_thrust.geometry import BASIS, UP, Rotation, Vector, clamp
 from pid_thrust.model.braking import move_time
 from pid_thrust.model.gains import GainSet
 from pid_thrust.model.limits import MotionLimits
-from pid_thrust.signals import AXES
+from pid_thrust.signals import AXES, Array
 from pid_thrust.vehicle.capability import Capability, Nose
 from pid_thrust.vehicle.dynamics import Dynamics
 
@@ -27,6 +29,19 @@ _SMALL_TURN = 0.05
 """In rad: a turn that takes no time worth counting."""
 _DRAG_BRAKING = 0.18
 """Linear drag c stops a coast over d as a steady braking of about this times c² d would."""
+_KEEL_LENGTHS = 5.0
+"""A hull has a keel if sideways drag stops a slide within about this many times its size."""
+_STEERING_LAGS, _WAVE_TIME = 3.0, 4.0
+"""An offset from a line closes in that many lags of the steering, which damps it well, and in no
+less than this many s, so that a small boat does not turn after each wave."""
+_PATIENCE = 6.0
+"""In closing times, which leave a four-hundredth of an offset."""
+_RUN_ON, _DEAD_SLOW = 3.0, 0.2
+"""Quadratic drag never quite stops a boat, but this many of its lengths leave a twentieth of the
+speed. Linear drag is counted as quadratic drag that matches it at this many m/s."""
+STEERAGE, STEERING_SHARE = 0.5, 0.5
+"""A vehicle that can turn only while it pushes is judged at the first share of its thrust, and
+plans on the second of the torque that it has there."""
 BRAKE_MARGIN, FLIP_MARGIN = 0.9, 0.85
 """The fraction of its braking that a stop is planned on: going straight, and after a flip."""
 
@@ -57,15 +72,18 @@ class Engine:
         travel: MotionLimits,
         turning: MotionLimits,
         size: float,
+        span: Array,
     ) -> None:
         self.nose, self.flat, self.needed = nose.direction, nose.flat, nose.needed
         self._travel, self._turning = travel, turning
         axis, mass = nose.axis, dynamics.mass[nose.axis]
         self.forward, self.backward = (
-            travel.effort * f / mass for f in (nose.forward, nose.backward)
+            travel.effort * min(force, travel.hull.force(nose.direction)) / mass
+            for force in (nose.forward, nose.backward)
         )
+        limit = min(travel.max_speed, travel.hull.speed(nose.direction))
         self.tops = [
-            min(travel.max_speed, dynamics.speed_at(axis, push * mass))
+            push and min(limit, dynamics.speed_at(axis, push * mass))
             for push in (self.forward, self.backward)
         ]
         self.linear = dynamics.linear_damping[axis] / mass
@@ -88,13 +106,47 @@ class Engine:
             for a in across
         )
         """How many time constants of sideways drag pass in a quarter turn."""
-        self.has_keel = self.grip > 1.0
+        grips = min(dynamics.quadratic_damping[a] / dynamics.mass[a] for a in across)
+        self.has_keel = self.grip > 1.0 or grips * size * _KEEL_LENGTHS > 1.0
         """Whether the vehicle goes where it points, as a boat does, or slides like a rocket."""
         self.holds = bool(self.backward or self.linear)
         """Whether the vehicle can stop without turning round."""
         slides = all(sign + AXES[other] in capability.ways for other in across for sign in "-+")
         self.sideways = travel.effort * float(min(capability.acceleration[across])) * slides
         self.effort, self.size = travel.effort, size
+        self.full_speed = min(limit, dynamics.speed_at(axis, self.forward / self.effort * mass))
+        turns = [3 + capability.up_axis] if nose.flat else [3 + other for other in across]
+        ways = all(sign + AXES[turn] in capability.ways for turn in turns for sign in "-+")
+        self.pivots = not nose.needed or (ways and all(_has_couple(span, turn) for turn in turns))
+        """Whether the vehicle can turn without being driven along."""
+        self.steerage = STEERAGE * nose.forward / mass
+        """If not, the most thrust that is spent on turning alone."""
+        self.steerage_way = dynamics.speed_at(
+            axis, travel.effort * STEERING_SHARE * self.steerage * mass
+        )
+        """The speed at which drag takes as much thrust as the attitude loops plan to turn with."""
+        spin = float(min(capability.acceleration[turns])) / STEERING_SHARE
+        gyration = float(dynamics.per_axis[turns[0]]) / mass
+        self.turning_radius = 0.0 if self.pivots else max(self.steerage / spin, gyration / size)
+        """Of the circle on which a turn from rest begins, at any thrust."""
+        drags = dynamics.linear_damping[turns[0]], dynamics.quadratic_damping[turns[0]]
+        self.turning_drag = [drag / float(dynamics.per_axis[turns[0]]) for drag in drags]
+        slowing = self.quadratic + self.linear / _DEAD_SLOW
+        gliding = _RUN_ON / slowing if self.has_keel and slowing and not self.backward else 0.0
+        self.run_on = 0.0 if self.pivots else max(gliding, size, self.turning_radius)
+        """How far out of its parking radius it may drift, since to come back takes a loop."""
+        self.helm_frequency = min(pi / self.quarter_turn, 0.75 * turning.tail)
+        """In rad/s: of its steering at low speed."""
+        self.steering_lag = max(turning.delays) + 1 / turning.tail
+        """From asking for a heading a little way off, to having most of it."""
+        if not self.pivots:
+            self.steering_lag = max(self.steering_lag, 1.5 / self.helm_frequency)
+        self.closing_time = max(
+            _STEERING_LAGS * self.steering_lag, self.quarter_turn / (pi / 2), _WAVE_TIME
+        )
+        """The time constant with which a boat steers out an offset from its line."""
+        self.patience = 2 * self.half_turn + _PATIENCE * self.closing_time
+        """How long the vehicle may be about its goal before it can come no nearer."""
 
     def turn_time(self, angle: float) -> float:
         return self._turning.time_for(angle, UP, self._turns_about) if angle > _SMALL_TURN else 0.0
@@ -148,3 +200,10 @@ class Engine:
         back = self.turn_time(angle if (best.sign > 0) != best.flips else pi - angle)
         turning = best.time + (2 * _OVERLAP - 1) * back + 2 / self.gain + self.latency
         return turning < travel.time_for(distance, way, body)
+
+
+def _has_couple(span: Array, turn: int) -> bool:
+    """Whether there is a torque about this axis with no force, which one thruster cannot give."""
+    forces, torque = span[:3], span[turn]
+    alone = torque - torque @ np.linalg.pinv(forces) @ forces
+    return bool(np.linalg.norm(alone) > 1e-3 * np.linalg.norm(torque))

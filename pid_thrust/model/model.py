@@ -15,6 +15,7 @@ from pid_thrust.model.limits import MotionLimits, travel_limits, turning_limits
 from pid_thrust.signals import Array, Wrench
 from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics
+from pid_thrust.vehicle.layout import shares_of
 
 _ARRIVAL_RADIUS = 0.05
 """In m, unless the file gives one."""
@@ -82,8 +83,12 @@ class Model:
         parking = arrival
         if capability.nose is not None:
             size = max(dist(thruster.position, center) for thruster in vehicle.thrusters)
-            engine = Engine(capability.nose, dynamics, capability, gains, travel, turning, size)
+            span = shares_of(vehicle.thrusters, center, [*allocation.health.values()])
+            basis = dynamics, capability, gains, travel, turning, size, span
+            engine = Engine(capability.nose, *basis)
             hull = size * (_BOAT_RADIUS if engine.has_keel else _ROCKET_RADIUS)
+            if not engine.pivots:
+                hull = max(size, engine.turning_radius)
             roomy = max(hull, 1.5 * center.norm(), 2 * _ARRIVAL_RADIUS)
             parking = max(roomy, arrival)
             if engine.needed:
@@ -91,6 +96,11 @@ class Model:
                 cruising = _by_pointing(travel, engine, arrival)
         derived = gains, travel, turning, cruising, engine, parking, arrival
         return cls(vehicle, dynamics, capability, allocation, force_limits, *derived)
+
+    @property
+    def loiter_radius(self) -> float:
+        """How far from its goal a vehicle that must turn to move may lie, in calm water."""
+        return self.parking_radius + (self.engine.run_on if self.engine else 0.0)
 
     @property
     def weightless(self) -> bool:
@@ -130,4 +140,5 @@ def _by_pointing(travel: MotionLimits, engine: Engine, radius: float) -> MotionL
     """A vehicle that must turn to push corners no harder than it can turn within `radius`."""
     cornering = 2 * pi * radius * (1 + engine.grip) / engine.quarter_turn**2
     agility = min(cornering, engine.forward) / travel.effort
-    return replace(travel, agility=agility, cruise=engine.tops[0], cruise_lead=4 * radius)
+    lead = 4 * radius if engine.pivots else radius + engine.run_on
+    return replace(travel, agility=agility, cruise=engine.tops[0], cruise_lead=lead)

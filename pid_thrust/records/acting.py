@@ -34,6 +34,8 @@ class Reference(NamedTuple):
     """The body axes about which nothing is fed back."""
     afloat: Afloat | None = None
     """Given while the vehicle rests at the surface, which then has its height and its tilt."""
+    upcoming: Vector = ZERO
+    """The direction of the next push, if thrusters that steer are to turn to it beforehand."""
 
 
 class Forces(NamedTuple):
@@ -69,6 +71,8 @@ class Demand(NamedTuple):
     """The turn that would give the tilt which the loops want, in the body frame."""
     afloat: bool = False
     """Whether the vehicle was left to rest at the surface."""
+    upcoming: Vector = ZERO
+    """The reference's, in the world frame."""
 
 
 class Diagnosis(NamedTuple):

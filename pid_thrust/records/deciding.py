@@ -94,3 +94,5 @@ class Aim(NamedTuple):
     heading_only: bool = False
     heading_lost: str = ""
     """Why the vehicle has given up turning as it was told to, if it has."""
+    out_of_reach: str = ""
+    """Why the vehicle will come no nearer to `position` than it has, if it will not."""

@@ -84,7 +84,7 @@ class Estimate(NamedTuple):
     steady: Trim = Trim()
     """The part of `disturbance` that lasts."""
     current: Vector = ZERO
-    """The current or wind whose drag would be that part, in the world frame."""
+    """The current or wind, in the world frame: a boat's drift, or the flow that drags like that."""
     felt: Trim = Trim()
     """The accelerations that the model and the thrust do not explain."""
     news: Array = np.ones(12)
@@ -97,6 +97,8 @@ class Estimate(NamedTuple):
     """Set once the filter has diverged, until the vehicle is armed again."""
     drag_rate: float = 0.0
     """In 1/s: level drag that the file lacks, by which `disturbance` changes with the velocity."""
+    through_water: Vector = ZERO
+    """A boat's level velocity through the water, in the world frame; zero for any other vehicle."""
 
     @property
     def fresh(self) -> bool:

@@ -1,0 +1,53 @@
+"""Boats as they are built: one outboard, propellers with no reverse, and the Otter in a current."""
+
+from math import cos, pi, radians, sin
+
+import numpy as np
+import pytest
+
+from pid_thrust import Vehicle
+from support.boats import Voyage, outboard, twin
+from support.cases import rows, sweep
+from support.vehicles import Loop
+
+pytestmark = pytest.mark.slow
+
+NOISE = {f"{what}_noise": 0.001 for what in ("position", "velocity", "attitude", "rate")}
+WRONG = {"plant": {"model_error": 0.1, **NOISE}}
+SEA, SEA_CURRENT = {"plant.preset": "sea"}, [0.12, 0.16, 0.0]
+OTTER = Vehicle.load("otter", {"odometry.rate": 25})
+
+
+def toward(degrees, length):
+    return [length * cos(radians(degrees)), length * sin(radians(degrees)), 0.0]
+
+
+def sent(boat, goal, duration, *truth):
+    loop = Loop(boat, *truth)
+    order = loop.pilot.set_target(position=goal).id
+    return Voyage.of(loop, duration), loop.pilot.outcome(order)
+
+
+@pytest.mark.parametrize("current", [0.0, 0.3])
+@pytest.mark.parametrize("coefficients", sweep([False], [True]))
+def test_an_outboard_goes_10_m_and_loiters_also_in_a_current_from_astern(coefficients, current):
+    boat, flow = outboard(coefficients=coefficients), [current, 0, 0]
+    voyage, outcome = sent(boat, [10, 0, 0], 130, WRONG, {"plant.current": flow})
+    assert voyage.furthest([10, 0, 0], since=90) < 2
+    assert np.abs(np.diff(voyage.yaws)).sum() < 2 * pi
+    assert outcome.status == "arrived"
+    assert not current or voyage.off_head_to(flow, since=90) < 0.2
+
+
+@pytest.mark.parametrize(
+    ("boat", "bearing"),
+    rows(
+        [(twin(coefficients=True), 180)],
+        [(twin(), 0), (outboard(), 90), (outboard(limit=0.35, reverse=0), -120)],
+    ),
+)
+def test_at_sea_a_boat_that_cannot_hold_a_point_lies_head_to_the_current(boat, bearing):
+    voyage, outcome = sent(boat, goal := toward(bearing, 10), 150, SEA)
+    assert voyage.furthest(goal, since=110) < 2
+    assert voyage.off_head_to(SEA_CURRENT, since=110) < 0.5 and voyage.turns < 1
+    assert outcome.status == "arrived"
