@@ -60,6 +60,12 @@ class Coast(NamedTuple):
     lift: float
 
 
+class Descent(NamedTuple):
+    """Sink at this speed, as upright as may be and at any heading, on the thrust that is left."""
+
+    speed: float
+
+
 class OpenLoop(NamedTuple):
     wrench: Wrench
     body_rates: Vector | None = None
@@ -68,8 +74,11 @@ class OpenLoop(NamedTuple):
     """Whether the mode ran guidance and the PIDs itself to get the wrench."""
 
 
+Guided = StandingOrder | Detour | ByAxis | Excitation
+
+
 class Setpoint(NamedTuple):
-    value: StandingOrder | Detour | ByAxis | Excitation | SpoolUp | Coast | OpenLoop | Forces | None
+    value: Guided | SpoolUp | Coast | Descent | OpenLoop | Forces | None
     """None repeats the last wrench, for a step that brought no sample."""
     event: Event | None = None
     """For the commander. If that changes the mode, the new mode answers in the same step."""

@@ -98,7 +98,9 @@ class Commander:
         self._orders.ledger.expire(estimate.now)
         lost = self._lose_source() if estimate.now > self._orders.expiry else ""
         if contact.crashed:
-            self.disarm("it lies on its side")
+            self.disarm(
+                "it lies on its side" + (f", since {self._alarm.reason}" if self._alarm else "")
+            )
         elif contact.touch_down:
             self._touch_down()
         self._settle(lost)

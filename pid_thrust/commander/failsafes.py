@@ -4,7 +4,18 @@ from enum import Enum
 from typing import NamedTuple
 
 from pid_thrust.model.model import Model
-from pid_thrust.records import BATTERY, FENCE, JUMP, ODOMETRY, RUNAWAY, SOURCE, STOP, Alarm
+from pid_thrust.records import (
+    BATTERY,
+    FENCE,
+    JUMP,
+    ODOMETRY,
+    RUNAWAY,
+    SINKING,
+    SOURCE,
+    STOP,
+    THRUST,
+    Alarm,
+)
 
 
 class Recovery(Enum):
@@ -31,6 +42,11 @@ class Failsafe(NamedTuple):
 _ROUTINE = (Recovery.ORDER, Recovery.CHOICE, Recovery.GROUND)
 
 FAILSAFES = {
+    THRUST: Failsafe(
+        "a flyer whose thrusters can no longer hold it up, keep it level, or keep it from spinning",
+        (Recovery.GONE,),
+        blocks_orders=True,
+    ),
     STOP: Failsafe("an emergency stop or a kill switch", (Recovery.GONE,), blocks_orders=True),
     ODOMETRY: Failsafe(
         "no valid odometry for `odometry.timeout`, frozen odometry, or a flyer that loses its "
@@ -44,6 +60,11 @@ FAILSAFES = {
         (Recovery.OVERRULE,),
         blocks_orders=True,
         defaults=("descend", "zero", "zero"),
+    ),
+    SINKING: Failsafe(
+        "a heavy diver whose thrusters can no longer hold its depth",
+        (Recovery.GONE, Recovery.OVERRULE),
+        blocks_orders=True,
     ),
     BATTERY: Failsafe(
         "a battery that stays low for 2 s",

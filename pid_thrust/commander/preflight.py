@@ -2,7 +2,7 @@
 
 from pid_thrust.commander.failsafes import reaction_to
 from pid_thrust.model.model import Model
-from pid_thrust.records import BATTERY, FENCE, Alarms, Contact, Estimate
+from pid_thrust.records import BATTERY, FENCE, THRUST, Alarms, Contact, Estimate
 from pid_thrust.signals import Wrench
 
 _OFF_CENTRE = 0.1
@@ -10,6 +10,9 @@ _OFF_CENTRE = 0.1
 
 def check_vehicle(model: Model, sticks: Wrench, stopped: str, alarms: Alarms) -> str:
     """What can be told without odometry."""
+    lost = alarms.raised.get(THRUST, "") if reaction_to(THRUST, model) != "off" else ""
+    if lost and min(model.allocation.health.values()) < 1.0:
+        return lost
     if model.dynamics.flies and not model.capability.holds_height:
         return f"its thrusters cannot hold up its {model.dynamics.net_weight:.3g} N and stay level"
     if max(map(abs, sticks)) > _OFF_CENTRE:

@@ -58,6 +58,10 @@ class FailsafeOptions(Live):
         "other gets zero.",
         None,
     )
+    thrust: str = declare(
+        Text(("descend", "zero", "off")), "When a flyer has lost thrust that it needs.", "descend"
+    )
+    sinking: str = _reaction("When a diver has lost the thrust to hold its depth.", "surface")
     jump: str = _reaction("On a jump in position.", "hold")
     source: str = _reaction("When sticks, twists or wrenches stop coming.", "hold", ())
     fence: str = _reaction("Outside the fence. `hold` first goes back inside.", "hold")

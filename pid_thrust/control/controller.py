@@ -7,12 +7,13 @@ import numpy as np
 
 from pid_thrust.control.attitude import DeadReckoning
 from pid_thrust.control.cascade import Cascade
+from pid_thrust.control.forced_landing import ForcedLanding
 from pid_thrust.control.leveller import Leveller
 from pid_thrust.control.loops import loop_signals
 from pid_thrust.geometry import BASIS, UP, ZERO, Triple, Vector, clamp
 from pid_thrust.model.model import Model, Trim
 from pid_thrust.records import Afloat, Contact, Demand, Estimate, Feedback, Forces, Reference
-from pid_thrust.setpoints import ByAxis, Coast, Excitation, OpenLoop, Setpoint, SpoolUp
+from pid_thrust.setpoints import ByAxis, Coast, Descent, Excitation, OpenLoop, Setpoint, SpoolUp
 from pid_thrust.signals import Array, Motion, Wrench
 
 _BLEND, _BLEND_ENDS = 0.15, 1.2
@@ -28,19 +29,20 @@ class Controller:
         self._model, self._cascade, self._demand = model, Cascade(model), Demand()
         self._reckoning: DeadReckoning | None = None
         self._leveller: Leveller | None = None
+        self._forced: ForcedLanding | None = None
         self._offset: Array | None = None
         self._blended_for, self._afloat = 0.0, False
         self._steady = Trim()
         """The observer's steady disturbance, as it was when each axis was last in closed loop."""
 
     def configure(self, model: Model) -> None:
-        self._model = model
+        self._model, self._forced = model, None
         self._cascade.configure(model)
 
     def reset(self) -> Demand:
         """Forget the trim, as on disarming."""
         self._cascade.reset()
-        self._leveller, self._afloat = None, False
+        self._leveller, self._forced, self._afloat = None, None, False
         self._demand, self._offset, self._steady = Demand(), None, Trim()
         return self._demand
 
@@ -74,6 +76,8 @@ class Controller:
             case Forces():
                 self._demand, self._offset = Demand(forces=value, trim=self._trim), None
                 return self._demand
+            case Descent(speed):
+                return self._descend(speed, estimate, contact, feedback)
             case OpenLoop() if contact.touching and contact.test_lift is not None:
                 wrench = self._on_feet(contact.test_lift, contact.touching, estimate)
                 closed_loop = value.from_loops
@@ -96,6 +100,7 @@ class Controller:
                 elif isinstance(value, Excitation):
                     wrench, clipped = self._clip(wrench, value)
         if value is not None:
+            self._forced = None
             wrench = self._blend(wrench, setpoint.blend, estimate.tick)
             if not (isinstance(value, SpoolUp) or contact.touching):
                 self._leveller = None
@@ -128,6 +133,17 @@ class Controller:
         if reference.afloat and reference.afloat.resting:
             return self._at_rest(force, torque, reference.afloat, estimate.motion)
         return (*force, *torque)
+
+    def _descend(
+        self, speed: float, estimate: Estimate, contact: Contact, feedback: Feedback
+    ) -> Demand:
+        """There is no time to blend. The torque that the PIDs had learnt was the failure's."""
+        if self._forced is None:
+            self._trim, self._offset = Trim(self._trim.linear_world), None
+            self._forced = ForcedLanding(self._model, estimate, feedback, self._trim)
+        wrench = self._forced.wrench(speed, estimate, contact)
+        self._demand = Demand(wrench, trim=self._trim, body_rates=self._forced.body_rates)
+        return self._demand
 
     def _at_rest(self, force: Vector, torque: Vector, afloat: Afloat, motion: Motion) -> Wrench:
         """Thrusters that draw air may never hold the place, so they are not left to strain."""

@@ -4,11 +4,12 @@ import numpy as np
 
 from pid_thrust.diagnosis.detector import FaultDetector
 from pid_thrust.diagnosis.isolation import DEAD, Verdict
+from pid_thrust.diagnosis.rotor_loss import RotorLossTest
 from pid_thrust.diagnosis.windows import Sampler, Window
 from pid_thrust.diagnosis.wiring import WiringCheck
 from pid_thrust.geometry import ZERO
 from pid_thrust.model.model import Model
-from pid_thrust.records import RATE, Demand, Diagnosis, Estimate, Feedback, Status
+from pid_thrust.records import RATE, THRUST, Demand, Diagnosis, Estimate, Feedback, Status
 
 _NOTHING = Diagnosis()
 
@@ -17,6 +18,7 @@ class FaultManager:
     def __init__(self, model: Model) -> None:
         self._model, self._sampler, self._detector = model, Sampler(model), FaultDetector(model)
         self._wiring: WiringCheck | None = None
+        self._quick = RotorLossTest(model) if RotorLossTest.suits(model) else None
         self._watching = False
         self.findings: dict[str, str] = {}
         """What is known or suspected to be wrong with a thruster, by its name."""
@@ -28,11 +30,14 @@ class FaultManager:
         self._model = model
         self._sampler.configure(model)
         self._detector.configure(model)
+        self._quick = RotorLossTest(model) if RotorLossTest.suits(model) else None
 
     @property
     def probing(self) -> str | None:
-        probe = self._detector.probe
-        return self._model.vehicle.thruster_names[probe.suspect] if probe else None
+        suspect = self._quick.suspect if self._quick else None
+        if suspect is None and (probe := self._detector.probe):
+            suspect = probe.suspect
+        return None if suspect is None else self._model.vehicle.thruster_names[suspect]
 
     def update(
         self, estimate: Estimate, status: Status, demand: Demand, feedback: Feedback
@@ -42,15 +47,24 @@ class FaultManager:
             return self._bench_test(estimate, feedback, *demand.forces.trial)
         self._wiring = None
         broken_off = odometry.resumed or odometry.stale or odometry.frozen
-        if demand.forces or demand.afloat or status.grounded or broken_off or detection == "off":
+        # A forced landing has no thrust to spare for a probe, and spins too fast for the windows.
+        forced = status.alarm is not None and status.alarm.cause == THRUST
+        idle = demand.forces or demand.afloat or status.grounded
+        if idle or forced or broken_off or detection == "off":
             self._pause()
             return _NOTHING
         self._watching, health = True, None
+        quick = self._quick.update(estimate, demand, feedback) if self._quick else None
+        if quick and quick.health:
+            self.findings[quick.health[0]] = f"{quick.health[0]} has failed"
+            return quick
         window = self._sampler.update(estimate, feedback, urgent=self._detector.alert)
         if window and (odometry.repeating or _is_clamped(estimate)):
             self._pause()
         elif window and (verdict := self._search(window, demand)) and verdict.culprits:
             health = self._conclude(verdict)
+        if quick and not health:
+            return quick
         if probe := self._detector.probe:
             return Diagnosis(probe.disturb(demand.wrench))
         return Diagnosis(health=health) if health else _NOTHING
@@ -70,6 +84,8 @@ class FaultManager:
             self._watching = False
             self._sampler.restart()
             self._detector.restart()
+            if self._quick:
+                self._quick.restart()
 
     def _conclude(self, verdict: Verdict) -> tuple[str, float] | None:
         names, measured = [self._model.vehicle.thruster_names[i] for i in verdict.culprits], None

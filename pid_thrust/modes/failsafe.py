@@ -4,13 +4,16 @@ from math import inf
 
 from pid_thrust.geometry import ZERO
 from pid_thrust.model import fencing
+from pid_thrust.model.handicap import Handicap
 from pid_thrust.modes.base import FlightMode, Situation
-from pid_thrust.records import Event
-from pid_thrust.setpoints import Coast, Detour, Setpoint
+from pid_thrust.records import THRUST, Event
+from pid_thrust.setpoints import Coast, Descent, Detour, Setpoint
 
 _BLIND_DIP, _BLIND_SAG = 0.12, 0.03
 """Of the spare thrust: taken off until the vehicle should sink at landing speed, and after."""
 _BLIND_RISE = 0.25
+_HURRY = 2.0
+"""Times the landing speed, for a flyer that has lost thrust: its spin may keep growing."""
 
 
 class Failsafe(FlightMode):
@@ -19,6 +22,8 @@ class Failsafe(FlightMode):
     def __init__(self, now: Situation) -> None:
         assert now.status.alarm is not None
         self._reaction, self._since = now.status.alarm.reaction, now.estimate.now
+        self._cause, self._sighted = now.status.alarm.cause, self._since
+        self._model, self._sound = now.model, False
         vehicle, reaction = now.model.vehicle, self._reaction
         self._detour = Detour(
             min_height=vehicle.failsafe.surface_height if reaction == "surface" else -inf,
@@ -30,6 +35,8 @@ class Failsafe(FlightMode):
         if self._reaction == "zero" or now.status.grounded:
             return now.no_thrust()
         odometry, trim = now.estimate.odometry, now.demand.trim
+        if self._cause == THRUST:
+            return self._on_what_is_left(now)
         if odometry.stale or odometry.frozen or 2 in odometry.contradicted:
             setpoint = self._blindly(now)
         else:
@@ -38,6 +45,22 @@ class Failsafe(FlightMode):
             trim = trim._replace(linear_world=trim.linear_world.replacing(axes, ZERO))
             return setpoint._replace(trim=trim)
         return setpoint
+
+    def _on_what_is_left(self, now: Situation) -> Setpoint:
+        """A flyer whose thrust is back holds its height until it is calm."""
+        reason = ""
+        if now.model is not self._model:
+            self._model, handicap = now.model, Handicap.of(now.model)
+            self._sound = not handicap.grounds and len(handicap.unopposed) < 2
+            back = "its thrust is back, and it is steadying itself"
+            reason = back if self._sound else handicap.grounds and f"{handicap.grounds} (descend)"
+        if not now.estimate.odometry.blind:
+            self._sighted = now.estimate.now
+        elif (elapsed := now.estimate.now - self._sighted) > now.model.vehicle.failsafe.blind_time:
+            return Setpoint(None, Event.DISARM, f"it had no odometry for {elapsed:.0f} s")
+        return Setpoint(
+            Descent(0.0 if self._sound else _HURRY * self._detour.descent), reason=reason
+        )
 
     def _blindly(self, now: Situation) -> Setpoint:
         """Without feedback, from the trim."""

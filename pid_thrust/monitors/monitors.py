@@ -9,6 +9,7 @@ from pid_thrust.monitors.fence import fence_alarm, outside_radius
 from pid_thrust.monitors.odometry import OdometryMonitor
 from pid_thrust.monitors.runaway import RunawayDetector
 from pid_thrust.monitors.subject import SubjectTracker
+from pid_thrust.monitors.thrust import ThrustMonitor
 from pid_thrust.records import (
     AUTONOMOUS,
     BATTERY,
@@ -41,11 +42,13 @@ class Monitors:
         self._reset, self._reset_at, self._armed = "", -inf, False
         self._skipped = self._skipped_range = ""
         self._runaway, self._placed_at, self._adrift = RunawayDetector(model), inf, False
+        self._thrust, self._turning = ThrustMonitor(model), self._last.motion
 
     def configure(self, model: Model) -> None:
         self._model = self._altimeter.model = model
         self.odometry.configure(model)
         self._runaway.configure(model)
+        self._thrust = ThrustMonitor(model)
 
     @property
     def dropped(self) -> str:
@@ -85,12 +88,14 @@ class Monitors:
             timeout = self._model.vehicle.guidance.subject_timeout
             subject = self.tracker.predict(odometry.dt * odometry.fresh, timeout)
             odometry = odometry._replace(subject=subject)
+        self._turning = odometry.motion if any(odometry.motion.rate_body) else estimate.motion
         self._take_note(odometry, status.mode != DISARMED)
         return odometry, self.alarms(status, self.odometry.jump)
 
     def alarms(self, status: Status, jump: float = 0.0) -> Alarms:
         """Also for use between two steps, when a report or a new fence may have changed them."""
-        raised, model, motion = {}, self._model, self._last.motion
+        model, motion = self._model, self._last.motion
+        raised = self._thrust.alarms(self._turning, status)
         if self._last.blind:
             raised[ODOMETRY] = self._last.blind
         elif self._adrift:

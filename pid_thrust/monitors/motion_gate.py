@@ -13,6 +13,8 @@ from pid_thrust.signals import Array, Motion
 
 _SMALLEST_TURN, _WIDEST_TURN = 0.1, 1.0
 """In rad: what `SMALLEST_STEP` and `failsafe.max_jump` are for position."""
+_WRAPS = 2.0
+"""In rad: a turn between two samples that may have gone the long way round."""
 _KNOCK, _WIDEST_TWIST = 0.5, 50.0
 """In m/s and rad/s: a change of twist that needs no proof, and one that no vehicle makes."""
 _BLOW, _SPIN, _BLOW_LASTS = 3.0, 10.0, 0.1
@@ -92,7 +94,11 @@ class _PoseAndTwist:
         self.pose = self.pose_gate.judge(self.innovation, slack + reach + self.pose_noise, dt)
         if measured is None or not placed:
             check.restart()
-        elif dt and self.pose is Verdict.BELIEVED and not silence:
+        elif (
+            dt
+            and self.pose is Verdict.BELIEVED
+            and not (silence or dist(before, twist) > self._blow)
+        ):
             check.update(moved, measured, dt, self.pose_noise)
 
     def _judge_twist(
@@ -191,6 +197,8 @@ class MotionGate:
 
         turn = (last.orientation.inverse() * sample.orientation).as_turn()
         rate = sample.rate_body if any(sample.rate_body) else None
+        if rate and (spun := (turning.twist + rate) * (dt / 2)).norm() > _WRAPS:
+            turn = spun + (by_turn(-spun) * by_turn(turn)).as_turn()
         turning.judge(turn, rate, seen.motion.rate_body, interval, swing)
         attitude = sample.orientation
         if turning.pose is not Verdict.BELIEVED:
