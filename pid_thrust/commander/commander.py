@@ -3,7 +3,7 @@
 from math import inf
 
 from pid_thrust.commander import refusals
-from pid_thrust.commander.arrival import Arrival, measure
+from pid_thrust.commander.arrival import Arrival, foresee, measure
 from pid_thrust.commander.failsafes import FAILSAFES, Latch, Recovery, reaction_to
 from pid_thrust.commander.history import History
 from pid_thrust.commander.preflight import check_place, check_vehicle
@@ -57,6 +57,8 @@ class Commander:
         self._transitions, self._bumpless, self._grounded = 0, False, False
         self._stepped = self._arm_requested = self._released = self._pose_skipped = False
         self._aim, self._thrusted_at = Aim(), inf
+        self.lacks = ""
+        """The direction that the standing order needs and the vehicle lacks, in words."""
 
     def configure(self, model: Model) -> None:
         self._model = model
@@ -106,8 +108,11 @@ class Commander:
         self._settle(lost)
         if estimate.odometry.reset:
             self._orders.stay_put()
-        if self._orders.unsettled and estimate.fresh:
-            self._orders.conclude(self._arrival)
+        if estimate.fresh:
+            self.lacks = ""
+            if self._orders.unsettled:
+                self._orders.conclude(arrival := self._arrival)
+                self.lacks = arrival.lacks
         self._thrusted_at = min(self._thrusted_at, estimate.now) if self._cut else estimate.now
         return self.status
 
@@ -152,7 +157,7 @@ class Commander:
         self._settle(cause)  # A change of mode may drop the old order, and must not drop the new.
         id = orders.take(order)
         self._settle(cause)
-        return Answer(True, "", id)
+        return Answer(True, foresee(order, self._estimate, self._model), id)
 
     def cancel(self, id: int) -> Answer:
         if (status := self.outcome(id).status) != ACTIVE:
@@ -363,7 +368,7 @@ class Commander:
         if self._aim.fenced:
             return "the fence holds it back"
         unknown = " and ".join("xyz"[axis] for axis in self._arrival.unknown)
-        return unknown and f"it waits until its position is known in {unknown}"
+        return f"it waits until its position is known in {unknown}" if unknown else self.lacks
 
     def _lose_source(self) -> str:
         """Returns what has happened."""
