@@ -18,7 +18,12 @@ from pid_thrust import Autopilot, Plant, State, Vehicle
 from pid_thrust.geometry import Rotation, Vector, clamp
 from pid_thrust.signals import Array, Motion
 
-NOISE = {"position_noise": 0.002, "attitude_noise": 0.002, "velocity_noise": 0.01, "rate_noise": 0.01}
+NOISE = {
+    "position_noise": 0.002,
+    "attitude_noise": 0.002,
+    "velocity_noise": 0.01,
+    "rate_noise": 0.01,
+}
 _CAUGHT, _SETTLED, _LONGEST, _ON_GROUND = 1.5, 4.0, 60.0, 15.0
 """In s: the order to move, the loss, and the longest wait in the air and on the ground."""
 _TOUCHING = 0.002

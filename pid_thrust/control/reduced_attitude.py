@@ -3,9 +3,9 @@
 from math import sqrt
 from typing import NamedTuple
 
-import daqp
 import numpy as np
 from scipy.linalg import expm
+from scipy.optimize import nnls
 
 from pid_thrust.geometry import BASIS, ZERO, Triple, Vector
 from pid_thrust.model.actuators import Actuators
@@ -21,7 +21,7 @@ _TILT, _WOBBLE, _SPIN, _ACROSS, _LIFT = slice(0, 3), slice(3, 6), 6, slice(7, 10
 _WEIGHTS = np.array([1.0] * 6 + [0.3] + [1.0] * 3 + [2.0])
 _STIFFENING = 0.5
 """Per rad per time scale of spin: how much more a tilt counts, since it is slower to mend."""
-_EFFORT, _CHANGE = 0.05, 0.3
+_EFFORT, _CHANGE = 0.05, 0.7
 """The weights of a command, and of its change from the last plan (Levenberg's damping)."""
 _RATE_NODE = 3
 """The node whose rate is sent to a flight controller, which takes about as long to reach it."""
@@ -78,14 +78,18 @@ class ReducedAttitude:
         errors, outputs = self._errors(states[1:], aim)
         lengths = steps / steps[-1]
         weights = np.outer(np.sqrt(lengths), self._weights(state))
-        slopes = outputs @ self._effects(states, steps) * (weights[..., None] * self._weight)
+        effects = self._effects(states, steps) * self._weight
+        slopes = outputs @ effects * weights[..., None]
         slopes, lengths = slopes.reshape(-1, plan.size), np.repeat(lengths, plan.shape[1])
         hessian = slopes.T.dot(slopes) + np.diag((_CHANGE**2 + _EFFORT**2) * lengths)
+        # A tilt costs lift only to second order. Unless that counts, the plans swing to and fro.
+        lacking = np.maximum(-errors[:, _LIFT], 0.0) * (errors[:, _LIFT] + aim.lift / self._weight)
+        bends = effects[:, :3] * (np.sqrt(lacking.clip(0.0)) * weights[:, _LIFT])[:, None, None]
+        hessian += (bends := bends.reshape(-1, plan.size)).T.dot(bends)
         effort = _EFFORT**2 * lengths * plan.ravel() / self._weight
         gradient = (errors * weights).ravel().dot(slopes) + effort
         upper, lower = (((end - plan) / self._weight).ravel() for end in (high, low))
-        change, _, solved, _ = daqp.solve(hessian, gradient, np.zeros((0, plan.size)), upper, lower)
-        if solved > 0 and np.isfinite(change).all():
+        if (change := _least_within(hessian, gradient, lower, upper)) is not None:
             plan = (plan + self._weight * change.reshape(plan.shape)).clip(low, high)
         self._times, self._plan, self.planned_rate = times, plan, path[_RATE_NODE].rate
         return plan[0]
@@ -118,6 +122,19 @@ class ReducedAttitude:
             effects[k + 1] = transition[:, :size].dot(effects[k])
             effects[k + 1, :, k * count : (k + 1) * count] = transition[:, size:]
         return effects[1:]
+
+
+def _least_within(hessian: Array, gradient: Array, lower: Array, upper: Array) -> Array | None:
+    """A quadratic's minimum in a box, as Lawson and Hanson's least-distance problem."""
+    try:
+        root = np.linalg.inv(np.linalg.cholesky(hessian))
+        free = -root.dot(gradient).dot(root)
+        sides = np.vstack([np.hstack([root, -root]), np.r_[lower - free, free - upper]])
+        last = np.eye(len(sides))[-1]
+        residual = sides.dot(nnls(sides, last)[0]) - last
+    except (RuntimeError, ValueError):  # From a state so wild that the numbers mean nothing.
+        return None
+    return free - residual[:-1].dot(root) / residual[-1] if residual[-1] < 0.0 else None
 
 
 def _jacobian(spin: SpinModel) -> tuple[Array, Array]:

@@ -19,13 +19,12 @@ from pid_thrust.signals import Array, Motion
 _ONSET, _ASTRAY = 0.35, 0.6
 """Of what the loss would do to the rate: how near the motion must come to that to begin a test, and
 how far from it ends one."""
-_AUDIBLE = 5.0
-"""In standard deviations of the noise: the least that the loss must do between two samples."""
-_SHORTEST_SPAN = 0.3
-"""In rad/s: two samples are compared once the loss could have put this much between them."""
+_AUDIBLE, _LEAST_CHANGE = 14.0, 0.1
+"""Two samples are compared once the loss could have put this many deviations of the rate's noise
+between them, and this many rad/s."""
 _AIRBORNE = 0.6
 """Of the weight. With less lift the vehicle may be on its feet."""
-_RISING = 3.0
+_RISING = 4.0
 """In standard deviations. A knock from the ground also lifts the vehicle, and a loss does not."""
 _HIGH, _SWING = 2.0, 0.8
 """Of the suspect's force at hover: its first command in the test, and the step to its second."""
@@ -86,9 +85,9 @@ class RotorLossTest:
         self._hover = model.dynamics.net_weight / len(self._rotors.lags)
         self._jolt = self._hover * float(np.linalg.norm(self._spin.turning, axis=0).min())
         """The least angular acceleration that a loss gives at hover."""
-        period = 1 / model.vehicle.odometry.rate
-        self._span = max(_SHORTEST_SPAN / (self._jolt or inf), period) - period / 2
-        self._beat = float(self._spin.lags.max()) + _BEAT * (self._span + period / 2)
+        self._lag = float(self._spin.lags.max())
+        self._period = 1 / model.vehicle.odometry.rate
+        self._span = self._beat = 0.0
         self._commands: deque[Feedback] = deque(maxlen=_REMEMBERED)
         self.restart()
 
@@ -108,6 +107,8 @@ class RotorLossTest:
         odometry, last, health = estimate.odometry, self._last, None
         if odometry.fresh and (last is None or odometry.sampled - last[0] > self._span):
             self._last = odometry.sampled, odometry.motion
+            if self._test is None:
+                self._pace(max(estimate.noise[RATE].tolist()))
             if last and self._test:
                 health = self._follow(self._test, self._read(*last, estimate, demand), estimate)
             elif last and odometry.now > self._rests_until and self._jolted(*last, estimate):
@@ -121,16 +122,17 @@ class RotorLossTest:
         wrench = test.others + self._rotors.matrix[:, test.suspect] * force
         return Diagnosis((wrench, (self._rotors.columns[test.suspect], force, force)), health)
 
+    def _pace(self, noise: float) -> None:
+        span = max(max(_AUDIBLE * noise, _LEAST_CHANGE) / (self._jolt or inf), self._period)
+        self._span, self._beat = span - self._period / 2, self._lag + _BEAT * span
+
     def _jolted(self, then: float, before: Motion, estimate: Estimate) -> bool:
         sample, dt = estimate.odometry.motion, estimate.odometry.sampled - then
         if (sample.rate_body - before.rate_body).norm() < self._jolt * dt / 2:
             return False
-        noise = estimate.noise * 2**0.5
-        risen = (sample.velocity_world - before.velocity_world).dot(
-            sample.orientation @ self._model.capability.up_body
-        )
-        audible = self._jolt * dt > _AUDIBLE * noise[RATE].max()
-        return bool(audible and risen < _RISING * noise[VELOCITY].max())
+        up = sample.orientation @ self._model.capability.up_body
+        risen = (sample.velocity_world - before.velocity_world).dot(up)
+        return risen < _RISING * float(estimate.noise[VELOCITY].max())
 
     def _begin(self, reading: _Reading, estimate: Estimate) -> None:
         suspect, rotors = int(reading.misfit.argmin()), self._rotors

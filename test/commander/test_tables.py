@@ -150,26 +150,29 @@ def test_the_default_reactions_of_a_drone_an_rov_and_a_free_flyer(name, reaction
 
 
 def recover(how, name, commander):
+    lasting = [name] * (name in ("odometry", "thrust", "sinking"))
     match how:
         case Recovery.GONE:
             commander.stop(EMERGENCY_STOP, False)
             step(commander)
         case Recovery.ORDER:
-            step(commander, *[name] * (name == "odometry"))
+            step(commander, *lasting)
             commander.give("", HOLD)
         case Recovery.CHOICE | Recovery.OVERRULE:
             choose(commander, "autonomous")
         case Recovery.BY_HAND:
             choose(commander, "manual")
         case Recovery.GROUND:
-            step(commander, *[name] * (name == "odometry"), contact=Contact(touch_down=Trim()))
+            step(commander, *lasting, contact=Contact(touch_down=Trim()))
 
 
 @pytest.mark.parametrize("name", FAILSAFES)
 @pytest.mark.parametrize("how", [how for how in Recovery if how is not Recovery.LANDING])
 def test_an_alarm_ends_by_the_recoveries_of_its_row_and_by_no_other(name, how):
     vehicle = "x500" if how is Recovery.GROUND else "bluerov2_heavy"
-    commander = tripped(name, vehicle, **{f"failsafe__{name}": "hold"})
+    commander = tripped(
+        name, vehicle, **{f"failsafe__{name}": "zero" if name == "thrust" else "hold"}
+    )
     assert commander.status.mode == "failsafe"
     recover(how, name, commander)
     choices = {Recovery.CHOICE, Recovery.OVERRULE}

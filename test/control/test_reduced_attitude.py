@@ -4,10 +4,11 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
+from scipy.optimize import lsq_linear
 
 from pid_thrust import Vehicle
 from pid_thrust.builder import ModelBuilder
-from pid_thrust.control.reduced_attitude import Aim, ReducedAttitude
+from pid_thrust.control.reduced_attitude import Aim, ReducedAttitude, _least_within
 from pid_thrust.geometry import IDENTITY, ZERO, Vector, by_turn
 from pid_thrust.model.actuators import Actuators
 from pid_thrust.model.handicap import Handicap
@@ -44,6 +45,15 @@ def test_at_a_fast_spin_the_third_rotor_bears_what_the_other_two_cannot():
         lifts.append(state.forces.sum() * state.attitude.vertical().z)
     assert np.mean(lifts[50:]) == approx(WEIGHT, rel=0.05) and 2 * MOST < 0.85 * WEIGHT
     assert state.attitude.vertical().z > cos(0.15)
+
+
+@given(st.integers(0, 1000))
+def test_the_step_is_that_of_bounded_least_squares(seed):
+    random = np.random.default_rng(seed)
+    matrix, wanted = random.normal(size=(20, 12)), 3 * random.normal(size=20)
+    lower, upper = -random.uniform(0, 1, 12) * (np.arange(12) > 2), random.uniform(0.1, 1, 12)
+    found = _least_within(matrix.T @ matrix, -wanted @ matrix, lower, upper)
+    assert found == approx(lsq_linear(matrix, wanted, (lower, upper), "bvls").x, abs=1e-6)
 
 
 @settings(max_examples=30)
