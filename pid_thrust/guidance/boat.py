@@ -19,7 +19,7 @@ _GEAR_CHANGE = 0.02
 """Of the thrust for steering: less is not worth a change of gear, which swings the rudder over."""
 _STEADY = pi / 6
 """In rad: with the bow further off, a boat that cannot pivot stays in its gear."""
-_CORRIDOR = 0.16
+_CORRIDOR = 0.15
 """Of its size: how far a boat may run off its line while it turns."""
 _PARKS = {True: 0.5, False: 0.85}
 """In radii, by whether it pivots. If not, a late turn would leave it sliding and swinging."""
@@ -242,7 +242,7 @@ class BoatLaw(ThrustDirection):
         time = engine.steering_lag + astray * engine.quarter_turn / (pi / 2)
         across, off = wanted.dot(aside), offset.dot(aside)
         least = min(across, 0.0) - clamp(corridor - off, 0.0, corridor) / time
-        most = max(across, 0.0) + clamp(corridor + off, corridor / 2, corridor) / time
+        most = max(across, 0.0) + clamp(corridor + off, corridor / 4, corridor) * 2 / time
         speed = clamp(speed * sine, least, most) / sine
         if not (engine.pivots and (setting := stream.dot(aside) - _STREAM_ENDS) > 0.0):
             return speed
