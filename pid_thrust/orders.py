@@ -29,7 +29,8 @@ from pid_thrust.guidance.curves import as_orientations, as_points
 from pid_thrust.guidance.feasibility import Outset
 from pid_thrust.guidance.guidance import Guidance
 from pid_thrust.guidance.path import Path
-from pid_thrust.guidance.timing import SHARE, Timing, fastest
+from pid_thrust.guidance.spline import Timing
+from pid_thrust.guidance.timing import SHARE, fastest
 from pid_thrust.guidance.trajectory import Trajectory
 from pid_thrust.monitors.subject import SubjectTracker
 from pid_thrust.signals import (

@@ -1,7 +1,7 @@
 """The public records, and the checks on numbers that come from outside."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from math import hypot
 from typing import Any, NamedTuple
 
@@ -153,9 +153,6 @@ class Infeasibility:
     """What it asks for then, over that limit."""
     delay: float = 0.0
     """In s: how much later it ends, once slowed down."""
-
-    def delayed(self, delay: float) -> "Infeasibility":
-        return replace(self, delay=delay)
 
     def __str__(self) -> str:
         if self.limit == "start":

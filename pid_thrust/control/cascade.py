@@ -90,13 +90,17 @@ class Cascade:
             wanted = attitude @ force
             if (force_world := self._tilt.limit(wanted)) != wanted:
                 self.velocity.fell_short((wanted - force_world) / dynamics.mass.z)
-            force, error = self._tilt.steer(force_world, attitude, reference.orientation)
+            force, error = self._tilt.steer(
+                force_world, attitude, reference.orientation, reference.rate
+            )
 
         axes, self.attitude_error = self.turning.driven, error
         if reference.free_turns:
             axes = axes.replacing(reference.free_turns, ZERO)
         ahead = rate, to_body @ reference.angular_acceleration - disturbance.angular_body
         torque = self.turning.torque(dt, error, motion.rate_body, ahead, axes) + load_torque
+        if self._tilt:
+            force = self._tilt.make_room(force, torque.times(axes))
         return force, torque.times(axes)
 
     def _acceleration(

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from pid_thrust.estimation.channels import Channels
-from pid_thrust.estimation.drag import DragEstimator
+from pid_thrust.estimation.drag import TYPICAL_DRAG, DragEstimator
 from pid_thrust.estimation.innovations import ChangeDetector, NoiseMeter
 from pid_thrust.estimation.kalman import DISTURBANCE, TWIST, KalmanFilter
 from pid_thrust.estimation.prediction import Body, Predictor
 from pid_thrust.estimation.thrust_history import Thrust
-from pid_thrust.geometry import IDENTITY, ZERO, by_turn
+from pid_thrust.geometry import IDENTITY, ZERO, Vector, by_turn
 from pid_thrust.model.bandwidth import Sensor
 from pid_thrust.model.model import Model, Trim
 from pid_thrust.records import ATTITUDE, POSITION
@@ -19,6 +19,8 @@ from pid_thrust.signals import LARGEST, Array, Motion
 
 _UNKNOWN = 1.0
 """The variance of what has not been measured, in m², m²/s² or rad²/s²."""
+_STEEPEST = 0.5
+"""The cosine of a tilt. Beyond it the vertical says little about the thrust."""
 _LOST_ATTITUDE, _LAG = 1.0, 1.0
 """The filter has diverged if a sample is this many rad from its prediction, or further from it than
 `failsafe.max_jump` and this many s of travel."""
@@ -92,6 +94,9 @@ class BodyFilter:
         variances[[*self.channels.missing]] = _UNKNOWN
         waves = self._kalman.restart(variances, (*body.velocity, *body.rate)).tolist()
         body = body._replace(velocity=body.velocity - waves[:3], rate=body.rate - waves[3:])
+        if self.model.capability.tilts:  # At speed, a drag that the file may lack acts at once.
+            level = [DISTURBANCE, DISTURBANCE + 1]
+            self.covariance[level, level] += (TYPICAL_DRAG * body.velocity.horizontal().norm()) ** 2
         self.meter.restart()
         self._changes = ChangeDetector()
         self.predictor = Predictor(self.model.dynamics, body, disturbance)
@@ -110,6 +115,8 @@ class BodyFilter:
         shift, turn, speed, spin, push, twist = parts
         attitude = (body.attitude * by_turn(turn)).normalized()
         linear, angular = self.predictor.disturbance
+        if self.model.capability.tilts:
+            linear += (self._lean(body) - self._lean(self.predictor.body)) * linear.z
         if self.learns_drag:
             linear += self.drag.update(dt, body.velocity - self.predictor.body.velocity, push)
         body = Body(body.position + shift, attitude, body.velocity + speed, body.rate + spin)
@@ -119,6 +126,12 @@ class BodyFilter:
         cycles = dt * travel.observer.loop, dt * turning.observer.loop
         self._changes.update(innovation, news, variances, cycles)
         self.meter.record(innovation, news, moved)
+
+    def _lean(self, body: Body) -> Vector:
+        """The thrust's level part over its vertical one. A flyer's vertical disturbance is mostly a
+        wrong mass or thrust, which leans as the thrust does."""
+        axis = body.attitude @ self.model.capability.up_body
+        return axis.horizontal() / max(axis.z, _STEEPEST)
 
     def _anchored(self, body: Body, sample: Motion) -> Body:
         """A position that comes back may have a new origin, so it starts from the sample."""

@@ -6,8 +6,8 @@ _PRIOR = 10.0
 """In (m/s²)² s: the evidence that the last estimate is worth. A tenth of a second at 1 g."""
 _MEMORY = 3.0
 """In s: the time constant with which evidence fades."""
-_MOST = 2.0
-"""In 1/s. Rotor drag is 0.1 to 0.6."""
+TYPICAL_DRAG, _MOST = 0.3, 2.0
+"""In 1/s: a multirotor's drag per speed and mass, and the most that is believed."""
 
 
 class DragEstimator:

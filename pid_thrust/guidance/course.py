@@ -9,6 +9,7 @@ import numpy as np
 
 from pid_thrust.geometry import Vector
 from pid_thrust.model.model import Model
+from pid_thrust.model.tilting import WINDOWS
 from pid_thrust.signals import Array
 
 _BLUR = 0.05
@@ -49,14 +50,14 @@ class Course(NamedTuple):
     """The motion is continuous for as long as this stays the same."""
 
 
-def time_step(model: Model) -> float:
+def time_step(model: Model, load: float = 1.0) -> float:
     """The spacing of a `SmoothCurve`, which is the finest detail that the vehicle flies.
 
-    Smoothing moves a curve by its acceleration times a quarter of this squared. A step of the
-    acceleration then takes as much torque as it does in a planned move.
+    Smoothing moves a curve by its acceleration times a quarter of this squared. Reversing an
+    acceleration that takes the fraction `load` of the envelope then keeps within the torque.
     """
     blurred = 2 * sqrt(_BLUR * model.arrival_radius / model.cruising.agility)
-    return max(blurred, sqrt(2) * model.travel.smoothing)
+    return max(blurred, WINDOWS[0] * model.travel.whole.smoothing * sqrt(load))
 
 
 class SmoothCurve:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import product
-from math import inf
+from math import inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from pid_thrust.geometry import UP, Rotation, Vector
+from pid_thrust.geometry import UP, ZERO, Rotation, Vector
 from pid_thrust.goals import Subject
 from pid_thrust.guidance.behaviours import MovingFacing, Scene
 from pid_thrust.guidance.curves import Attitudes, lengths
@@ -29,6 +29,8 @@ class Outset(NamedTuple):
     motion: Motion | None = None
     facing: MovingFacing | None = None
     subject: Subject = Subject()
+    disturbance: Vector = ZERO
+    """The steady acceleration from outside, such as a current's, in the body frame."""
 
     def attitudes(
         self, given: Attitudes | None, places: Array, points: Array, tangents: Array
@@ -55,13 +57,14 @@ class Demands:
 
     def __init__(
         self,
-        model: Model,
+        outset: Outset,
         tangents: Array,
         bends: Array,
         attitudes: Sequence[Rotation],
         share: float = 1.0,
     ) -> None:
-        dynamics, limits = model.dynamics, model.travel
+        model = outset.model
+        dynamics, limits = model.dynamics, model.travel.against(outset.disturbance)
         if model.capability.tilts:
             attitudes = [*map(model.levelled, attitudes)]
         to_body = _matrices(attitudes).transpose(0, 2, 1)
@@ -72,7 +75,7 @@ class Demands:
             # It turns to push, so it has what its law can follow in any direction.
             self._faces = _SPHERE / (share * model.cruising.agility)
             self._forces = np.stack([along, across, 0 * along], axis=1)
-            self.top_speeds = np.full(len(along), share * model.cruising.cruise)
+            self.top_speeds = np.full(len(along), sqrt(share) * model.cruising.cruise)
             return
         quadratic = np.multiply(dynamics.quadratic_damping[:3], along * np.abs(along))
         linear = np.multiply(dynamics.linear_damping[:3], along)
@@ -81,9 +84,9 @@ class Demands:
             [along * dynamics.mass, across * dynamics.mass + quadratic, linear], axis=1
         )
         ways = np.hstack([tangents, along]) / (self.speeds[:, None] + _STILL)
-        self.top_speeds = np.array(
+        self.top_speeds = sqrt(share) * np.array(
             [
-                limits.top_speed(Vector(*way[:3]), Vector(*way[3:]), share) if speed else inf
+                limits.top_speed(Vector(*way[:3]), Vector(*way[3:]), 1.0) if speed else inf
                 for way, speed in zip(ways.tolist(), self.speeds > _STILL, strict=True)
             ]
         )
@@ -96,14 +99,14 @@ class Demands:
             force = np.maximum(force, forces @ face)
         return {FORCE: force, SPEED: self.speeds / self.top_speeds}
 
-    def top_paces(self) -> Array:
-        """The highest steady pace at each node: the maximum velocity curve."""
+    def least_slowness(self) -> Array:
+        """One over the highest steady pace at each node: the maximum velocity curve."""
         slowness = self.speeds / self.top_speeds
         for face in self._faces:
             _, square, linear = (self._forces @ face).T
             reached = (root := linear**2 + 4 * square) > 0.0
             slowness = np.maximum(slowness, reached * (linear + np.sqrt(root * reached)) / 2)
-        return 1 / np.maximum(slowness, _STILL)
+        return np.maximum(slowness, _STILL)
 
     def most_change(self, node: int, pace: float, sign: float) -> float:
         """How fast the pace can rise there, or with a `sign` of -1 fall, per s."""

@@ -6,7 +6,7 @@ from pid_thrust.guidance.active_goal import ActiveGoal
 from pid_thrust.guidance.behaviours import Face, FaceAhead, MovingPlace, Scene
 from pid_thrust.guidance.feasibility import Outset
 from pid_thrust.guidance.fence import bound, fence_in_force
-from pid_thrust.guidance.leaning import lean_ahead
+from pid_thrust.guidance.leaning import lean_ahead, leant
 from pid_thrust.guidance.look_ahead import LookAhead
 from pid_thrust.guidance.pointing import Pointing
 from pid_thrust.guidance.tracks import AttitudeTrack, PositionTrack, Target
@@ -155,6 +155,7 @@ class Guidance:
             attitude=goal.ordered_attitude,
             heading_only=self._turning.heading_only or self._rests,
             heading_lost=self._heading_lost,
+            out_of_reach=self._pointing.out_of_reach,
         )
 
     def outset(self, model: Model, subject: Subject) -> Outset:
@@ -162,7 +163,8 @@ class Guidance:
         motion, facing = None if self._paused else self._motion, self.goal.order.facing
         attitude = self.goal.ordered_attitude or (motion and model.resting(motion.orientation))
         turns = facing if isinstance(facing, Face | FaceAhead) else None
-        return Outset(model, attitude or model.capability.upright, motion, turns, subject)
+        outside = self._travel.filter.limits.disturbance if motion else ZERO
+        return Outset(model, attitude or model.capability.upright, motion, turns, subject, outside)
 
     @property
     def _heading_lost(self) -> str:
@@ -187,6 +189,8 @@ class Guidance:
         holds = isinstance(goal.place, Hold) and goal.position is None
         if self._paused:
             self._restart(motion)
+            if goal.place.scheduled and self._model.capability.tilts:
+                travel.filter.carry_on(*leant(self._model, estimate))
             at_once = isinstance(goal.place, Hold) and not goal.place.brake
             attitude = self._model.resting(motion.orientation)
             goal.anchor(estimate.odometry.motion.position if at_once else None, attitude)
@@ -326,7 +330,7 @@ class Guidance:
     def _leaning(self, reference: Reference, estimate: Estimate) -> Reference:
         if not self._model.capability.tilts:
             return reference
-        return lean_ahead(reference, self._travel.filter, self._model, 0.0)
+        return lean_ahead(reference, self._travel.filter, self._model, estimate)
 
     def _unmeasured(self, motion: Motion) -> tuple[int, ...]:
         """The axes with no position now or one sample ago. There the reference is the vehicle."""

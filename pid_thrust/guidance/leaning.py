@@ -3,27 +3,27 @@
 See Mellinger and Kumar (2011), and for the drag Faessler, Franchi and Scaramuzza (2018).
 """
 
-from math import copysign
+from math import cos
 
 from pid_thrust.geometry import UP, Vector
 from pid_thrust.guidance.reference_filter import ReferenceFilter
 from pid_thrust.model.model import Model
-from pid_thrust.records import Reference
+from pid_thrust.records import Estimate, Reference
 
 _LEAST_LIFT = 0.3
 """Of the weight. Nearer to free fall, the thrust has no direction worth following."""
 
 
-def lean_ahead(reference: Reference, plan: ReferenceFilter, model: Model, drag: float) -> Reference:
+def lean_ahead(
+    reference: Reference, plan: ReferenceFilter, model: Model, estimate: Estimate
+) -> Reference:
     """Thrust points along acceleration, plus drag, plus weight. So jerk is a rate of tilt, and snap
-    an angular acceleration. `drag` is what the model lacks, per speed and mass."""
+    an angular acceleration."""
     if not any(plan.acceleration):
         return reference
     dynamics, capability, velocity = model.dynamics, model.capability, reference.velocity
     gravity = dynamics.net_weight / dynamics.mass[capability.up_axis]
-    axis = capability.level_axes[0]
-    damping = dynamics.linear_damping[axis] + dynamics.quadratic_damping[axis] * velocity.norm()
-    drag += damping / dynamics.mass[axis]
+    drag = _drag_rate(model, velocity) + estimate.drag_rate
 
     def thrust(acceleration: Vector) -> Vector:
         upward = max((gravity + acceleration.z) / gravity, _LEAST_LIFT) * gravity
@@ -31,27 +31,42 @@ def lean_ahead(reference: Reference, plan: ReferenceFilter, model: Model, drag: 
 
     # The attitude loop compares the tilt with the estimate, so it gets the delayed acceleration.
     (late, late_jerk), (early, jerk, snap) = plan.shown(), plan.asked()
-    up, turn = UP * copysign(1.0, gravity), reference.rate.z
-    rate, _ = _turning(up, turn, thrust(late), late_jerk + late * drag, snap)
-    planned, turning = _turning(up, turn, thrust(early), jerk + early * drag, snap + jerk * drag)
+    swing, _ = _swing(thrust(late), late_jerk + late * drag, snap)
+    planned, swinging = _swing(thrust(early), jerk + early * drag, snap + jerk * drag)
+    # Torque about the thrust is scarce, so the heading alone may ask for it.
+    up = estimate.motion.orientation @ capability.up_body
+    spin, turning = (
+        estimate.motion.rate_body.dot(capability.up_body),
+        reference.angular_acceleration.z,
+    )
     return reference._replace(
         planned_velocity=velocity.horizontal() + reference.planned_velocity.vertical(),
         acceleration=late.horizontal() + early.vertical(),
-        rate=rate,
-        planned_rate=planned,
-        angular_acceleration=reference.angular_acceleration + turning,
+        rate=swing.without(up) + up * reference.rate.z,
+        planned_rate=planned.without(up) + up * spin,
+        angular_acceleration=swinging.without(up) + planned.cross(up) * spin + up * turning,
     )
 
 
-def _turning(
-    up: Vector, turn: float, thrust: Vector, change: Vector, bend: Vector
-) -> tuple[Vector, Vector]:
-    """The rate and the angular acceleration of a body whose axis follows the thrust, given with its
-    two derivatives, and whose heading changes at the rate `turn`."""
-    size = thrust.norm()
-    axis = thrust / size
-    swing = axis.cross(change) / size
-    swinging = (axis.cross(bend) - swing * (2 * axis.dot(change))) / size
-    # An axis that goes round a cone would change the heading, unless the body spins back.
-    spin = turn * up.z - swing.dot(up) / (1 + axis.dot(up))
-    return swing + axis * spin, swinging + swing.cross(axis) * spin
+def leant(model: Model, estimate: Estimate) -> tuple[Vector, Vector]:
+    """The level acceleration and jerk that a vehicle has from its tilt, if it holds its height."""
+    motion, velocity = estimate.motion, estimate.motion.velocity_world
+    dynamics, capability = model.dynamics, model.capability
+    axis, rate = motion.orientation @ capability.up_body, motion.orientation @ motion.rate_body
+    thrust = dynamics.net_weight / dynamics.mass[capability.up_axis]
+    thrust /= max(axis.z, cos(model.gains.max_tilt))
+    outside = estimate.disturbance.linear_world - velocity * _drag_rate(model, velocity)
+    return (axis * thrust + outside).horizontal(), rate.cross(axis).horizontal() * thrust
+
+
+def _drag_rate(model: Model, velocity: Vector) -> float:
+    """The model's level drag, per speed and mass."""
+    dynamics, axis = model.dynamics, model.capability.level_axes[0]
+    damping = dynamics.linear_damping[axis] + dynamics.quadratic_damping[axis] * velocity.norm()
+    return damping / dynamics.mass[axis]
+
+
+def _swing(thrust: Vector, change: Vector, bend: Vector) -> tuple[Vector, Vector]:
+    """The rate and the angular acceleration of the thrust's direction, from two derivatives."""
+    per_thrust = thrust / thrust.dot(thrust)
+    return per_thrust.cross(change), per_thrust.cross(bend - change * (2 * per_thrust.dot(change)))

@@ -6,19 +6,28 @@ and its kind do not fit: their limits are fixed per axis, and ours vary with dir
 
 from math import hypot, sqrt
 
-from pid_thrust.geometry import ZERO, Rotation, Vector
+from pid_thrust.geometry import ZERO, Rotation, Vector, clamp
 from pid_thrust.guidance.course import Course
+from pid_thrust.guidance.smoothing import MovingAverages, smoother_for
 from pid_thrust.model.limits import MotionLimits
 from pid_thrust.model.reach import Reach
+from pid_thrust.model.tilting import WINDOWS
 
-_BRAKE = 0.97
-"""Braking is planned on this fraction of the effort; the rest keeps the point on its curve."""
+_BRAKE, _EXACT_BRAKE = 0.97, 0.99
+"""Braking is planned on this fraction of the effort; the rest keeps the point on its curve. A
+bang-bang move works its braking out anew in each step, and needs less."""
 _LOOK_EVERY, _SAME_WAY = 0.05, 0.99
 """The limits toward the goal are looked up again after this many s, or below this cosine."""
 _SAME_DISTURBANCE = 0.02
 """Of the weakest direction's acceleration. A smaller change is not worth new limits."""
+_COMMITTED = 0.8
+"""Once stopping at the goal takes this fraction of the braking, a move brakes to its end."""
+_OVERASKED = 2.0
+"""Of the acceleration along the way. Asking for more would crowd out the part across it."""
 _LEAST_SPARE = 0.25
 """Of the envelope: what closing the gap to a course brakes with, however much the course takes."""
+_FEEDBACK = 0.1
+"""Of the envelope: what closing that gap leaves for feedback, unless the course itself needs it."""
 _STILL = 1e-3
 """In m/s and m/s², or rad/s and rad/s²."""
 
@@ -26,9 +35,8 @@ _STILL = 1e-3
 class ReferenceFilter:
     """Chooses the velocities; its owner integrates `velocity` into a position or an attitude.
 
-    The raw acceleration passes three first-order lags to give `planned`, and a fourth to give
-    `velocity`, which is how that will show in the estimate. Lags only average, so the result keeps
-    within the envelope and overshoots no more than the raw point.
+    The raw acceleration is smoothed to give `planned`, and passes one more lag to give `velocity`,
+    which is how that will show in the estimate. The result overshoots no more than the raw point.
     """
 
     limits: MotionLimits
@@ -42,12 +50,20 @@ class ReferenceFilter:
         self._raw = self.planned = self.velocity = velocity
         self.lead = velocity.times(self.limits.delays)
         """How far the raw point is ahead."""
-        self._lags = (ZERO, ZERO, ZERO)
+        self._smoother = smoother_for(self.limits)
         self.acceleration = self._delayed = self._goal_acceleration = self._goal_jerk = ZERO
         self._course: Course | None = None
         self.load = 0.0
         """The fraction of the envelope in use."""
-        self._looked, self._way, self._ahead = _LOOK_EVERY, ZERO, (1.0, 1.0, 0.0)
+        self._looked, self._way, self._ahead = _LOOK_EVERY, ZERO, (1.0, 1.0, 0.0, 1.0)
+
+    def carry_on(self, acceleration: Vector, jerk: Vector) -> None:
+        """After a restart: the vehicle has these already."""
+        self._goal_acceleration, self._goal_jerk = acceleration, jerk
+
+    @property
+    def _in_force(self) -> MotionLimits:
+        return self.limits.whole if self._course else self.limits
 
     @property
     def still(self) -> bool:
@@ -59,7 +75,8 @@ class ReferenceFilter:
             return self.lead
         limits, back = self.limits, attitude.inverse() @ (self._raw / -speed)
         brake = _BRAKE * limits.effort * limits.reach.acceleration(back)
-        return self.lead + self._raw * (speed / (2 * brake) + 1 / limits.tail)
+        gently = WINDOWS[0] * limits.smoothing if limits.tilts else 1 / limits.tail
+        return self.lead + self._raw * (speed / (2 * brake) + gently)
 
     def advance(
         self,
@@ -78,12 +95,14 @@ class ReferenceFilter:
         if self._course:
             self._hand_over(None)
         limits, to_body = self.limits, attitude.inverse()
-        effort, gain = limits.effort * share, 4 * limits.tail / (1 + 4 * limits.tail * dt)
+        effort, gain = limits.effort * share, self._gain(dt)
         wanted = (goal_velocity - self._raw) * gain
         if offset is not None:
             offset = offset - self.lead + goal_velocity.times(limits.delays)
             closing, slope = self._closing(dt, to_body, offset, effort, turning)
             wanted = wanted * (1 + slope / gain) + offset * (gain * closing)
+            if limits.tilts:
+                wanted = self._bang_bang(dt, offset, self._raw - goal_velocity, wanted)
         if any(goal_acceleration) or any(self._goal_acceleration):
             gap = goal_acceleration.limited(effort * limits.reach.least) - self._goal_acceleration
             self._goal_jerk = gap / (limits.smoothing + dt)
@@ -98,80 +117,116 @@ class ReferenceFilter:
     ) -> None:
         """`advance`, with this `share` of the whole envelope, toward a goal on a course.
 
-        The course goes round the lags as it is, so once the gap is closed the point is on it.
+        The course goes round the smoothing as it is, so once the gap is closed the point is on it.
         """
-        limits, to_body, now = self.limits, attitude.inverse(), course.now
+        limits, to_body, now = self.limits.whole, attitude.inverse(), course.now
         if not (self._course and self._course.curve is course.curve):
             self._hand_over(course)
         self._course, before = course, now.velocity - now.acceleration * dt
         self._raw += (now.acceleration - self._goal_acceleration) * (-dt / 2)
         self._goal_acceleration, self._goal_jerk = now.acceleration, now.jerk
-        reach, gain = (
-            limits.undisturbed or limits.reach,
-            4 * limits.tail / (1 + 4 * limits.tail * dt),
-        )
+        reach, gain = limits.reach, self._gain(dt)
         _, taken = reach.saturate(to_body @ now.acceleration, to_body @ now.velocity, 1.0)
         offset = offset - self.lead + before.times(limits.delays)
-        closing, slope = self._closing(dt, to_body, offset, max(share - taken, _LEAST_SPARE), False)
+        closing, slope = self._closing(
+            dt, to_body, offset, max(share - _FEEDBACK - taken, _LEAST_SPARE), False
+        )
         velocity = before + offset * closing
         if speed := velocity.norm():
             top = limits.top_speed(velocity / speed, to_body @ velocity / speed, 1.0)
             velocity, slope = velocity.limited(top), slope * (speed < top)
         wanted = now.acceleration + (velocity - self._raw) * gain + (before - self._raw) * slope
-        self._smooth(dt, self._saturated(dt, attitude, reach, wanted, share))
+        effort = min(share, max(taken + _FEEDBACK, 1 - _FEEDBACK))
+        self._smooth(dt, self._saturated(dt, attitude, reach, wanted, effort))
         self.planned += course.ahead.velocity - now.velocity
         self.acceleration += course.ahead.acceleration - now.acceleration
 
     def shown(self) -> tuple[Vector, Vector]:
         """The acceleration and the jerk that the estimate should show."""
-        jerk = (self._lags[2] - self._delayed).over(self.limits.latency)
+        jerk = (self._smoother.acceleration - self._delayed).over(self.limits.latency)
         return self._goal_acceleration + self._delayed, self._goal_jerk + jerk
 
     def asked(self) -> tuple[Vector, Vector, Vector]:
         """The acceleration, the jerk and the snap to ask the thrusters for."""
-        (first, second, third), smoothing = self._lags, self.limits.smoothing
-        jerk, snap = (second - third) / smoothing, (first - second * 2 + third) / smoothing**2
+        jerk, snap = self._smoother.jerk, self._smoother.snap
         if self._course:
             jerk, snap = jerk + self._course.ahead.jerk, snap + self._course.ahead.snap
         return self.acceleration, jerk, snap
 
     def _hand_over(self, course: Course | None) -> None:
-        """The lags take up the step in the goal's acceleration, so that the reference has none."""
-        new = course.now.acceleration if course else ZERO
-        step, (first, second, third) = self._goal_acceleration - new, self._lags
-        self._lags, self._delayed = (
-            (first + step, second + step, third + step),
-            self._delayed + step,
-        )
-        self._raw += step.times(self.limits.delays)
-        self._course, self._goal_acceleration, self._goal_jerk = course, new, ZERO
-        self._smooth(0.0, new)
+        """The smoothing takes up the steps in the goal's motion, so that the reference has none."""
+        before, smoother, held = self._in_force, self._smoother, self._smoother.held_velocity
+        shown, asked, jerk = self._goal_acceleration, self._goal_acceleration, self._goal_jerk
+        if self._course:
+            asked, jerk = self._course.ahead[2:4]
+        self._course, self._goal_acceleration, self._goal_jerk = course, ZERO, ZERO
+        if course:
+            self._goal_acceleration = course.now.acceleration
+            shown -= course.now.acceleration
+            asked, jerk = asked - course.ahead.acceleration, jerk - course.ahead.jerk
+        if (limits := self._in_force).smoothing != before.smoothing:
+            asked, jerk = asked + smoother.acceleration, jerk + smoother.jerk
+            self._smoother = smoother = smoother_for(limits)
+        smoother.shift(asked, jerk, limits.smoothing)
+        self._raw += smoother.held_velocity - held + shown.times(limits.latency)
+        self._delayed += shown
+        self._show()
 
     def _saturated(
         self, dt: float, attitude: Rotation, reach: Reach, wanted: Vector, effort: float
     ) -> Vector:
         to_body = attitude.inverse()
         allowed, self.load = reach.saturate(to_body @ wanted, to_body @ self._raw, effort)
-        if self.load < effort:
-            return wanted
-        # With too light a body or too long a step, drag would overshoot zero speed.
-        return (attitude @ allowed).limited(self._raw.norm() / (dt or 1e-9) + wanted.norm())
+        if self.load >= effort:
+            # With too light a body or too long a step, drag would overshoot zero speed.
+            wanted = (attitude @ allowed).limited(self._raw.norm() / (dt or 1e-9) + wanted.norm())
+        if isinstance(self._smoother, MovingAverages):
+            # A reversal that comes unforeseen is split in two, as a coast would have split it.
+            window, own = WINDOWS[0] * self._in_force.smoothing, wanted - self._goal_acceleration
+            own, before = own.horizontal(), self._smoother.raw_at(window - dt).horizontal()
+            most = max(own.norm(), before.norm(), effort * reach.least)
+            wanted += before + (own - before).limited(most) - own
+        return wanted
 
     def _smooth(self, dt: float, wanted: Vector) -> None:
-        """The goal's own acceleration goes round the lags."""
-        smoothing, latency = self.limits.smoothing, self.limits.latency
-        (first, second, third), share = self._lags, dt / (smoothing + dt)
-        first = first.toward(wanted - self._goal_acceleration, share)
-        second = second.toward(first, share)
-        third = third.toward(second, share)
-        self._lags, self.acceleration = (first, second, third), self._goal_acceleration + third
-        self._delayed += (third - self._delayed).over(latency + Vector(dt, dt, dt)) * dt
+        """The goal's own acceleration goes round the smoothing."""
+        limits, smoother = self._in_force, self._smoother
+        smoother.update(dt, wanted - self._goal_acceleration, limits.smoothing)
+        gap = smoother.acceleration - self._delayed
+        self._delayed += gap.over(limits.latency + Vector(dt, dt, dt)) * dt
         self._raw += wanted * dt
-        # A lag holds back its time constant times its output.
-        self.planned = self._raw - (first + second + third) * smoothing
+        self._show()
+
+    def _show(self) -> None:
+        latency, smoother = self.limits.latency, self._smoother
+        self.acceleration = self._goal_acceleration + smoother.acceleration
+        self.planned = self._raw - smoother.held_velocity
         self.velocity = self.planned - self._delayed.times(latency)
-        held_back = self.planned * 3 + (second + third * 2) * smoothing
-        self.lead = held_back * smoothing + self.velocity.times(latency)
+        self.lead = self._raw * (3 * self._in_force.smoothing) - smoother.held_distance
+        self.lead += self.velocity.times(latency)
+
+    def _bang_bang(self, dt: float, offset: Vector, velocity: Vector, wanted: Vector) -> Vector:
+        """`wanted`, with its part along the way shaped so that tilting keeps within the torque.
+
+        A large move drives, coasts, and brakes right to the goal, with no tail. The coast splits
+        the tilt's reversal in two. A small move has no time for that, so it drives more gently.
+        """
+        if not (dt and (distance := offset.norm())):
+            return wanted
+        (brake, top, _, drive), way = self._ahead, offset / distance
+        window, speed = WINDOWS[0] * self.limits.smoothing, max(velocity.dot(way), 0.0)
+        needed, along = speed**2 / (2 * distance + speed * dt), wanted.dot(way)
+        if needed >= _COMMITTED * brake or speed > 2 * window * brake:
+            along = (top - speed) * self._gain(dt)
+            if (spare := distance / speed - speed / (2 * brake) + dt / 2) < window + 2 * dt:
+                along = min(along, -needed * clamp(1 - spare / dt, 0.0, 1.0))
+        elif velocity.dot(way) > -window * drive:
+            along = min(along, max(drive / 2, distance / (3 * window) ** 2))
+        return wanted.without(way) + way * min(along, _OVERASKED * drive)
+
+    def _gain(self, dt: float) -> float:
+        """From an error in velocity to an acceleration. It damps the tail critically."""
+        return 1 / (0.25 / self._in_force.tail + dt)
 
     def _closing(
         self, dt: float, to_body: Rotation, offset: Vector, effort: float, turning: bool
@@ -180,7 +235,7 @@ class ReferenceFilter:
 
         Far off, it is the speed that can still be stopped, v² = 2 a d. Near, it is tail * d.
         """
-        limits, distance, tail = self.limits, offset.norm(), self.limits.tail
+        limits, distance, tail = self._in_force, offset.norm(), self._in_force.tail
         if distance < 1e-6:
             return tail, tail
         self._looked += dt
@@ -188,9 +243,11 @@ class ReferenceFilter:
             self._looked, self._way = 0.0, offset / distance
             body, reach = to_body @ self._way, limits.reach
             brake = reach.least if turning else reach.acceleration(-body)
+            drive = effort * reach.acceleration(body)
             top = limits.top_speed(self._way, body, effort, distance)
-            self._ahead = (_BRAKE * effort * brake, top, reach.drag_rate(body, top))
-        brake, top, drag_rate = self._ahead
+            brake *= effort * (_EXACT_BRAKE if limits.tilts else _BRAKE)
+            self._ahead = (brake, top, reach.drag_rate(body, top), drive)
+        brake, top, drag_rate, _ = self._ahead
         speed, slope = tail * distance, tail
         if speed > (knee := brake / tail):
             root = sqrt(2 * brake * distance - knee * knee)

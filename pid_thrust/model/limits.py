@@ -22,6 +22,10 @@ _QUICKEST_TURN = 2.0
 """In 1/s. A quicker tail gains a fraction of a second, and spins a small vehicle alarmingly."""
 _SMOOTHING = 0.3
 """Of the latency, predicted or not: a sharper command than this would gain nothing."""
+_KEENEST = 0.9
+"""The effort at which a trajectory's tilt is smoothed. Feedback needs some of the torque."""
+_JOINING = 0.75
+"""Of the tail. A gap to a trajectory is closed more gently, as the trajectory takes torque too."""
 _LEAD = 2.5
 """The reference may lead by this many times the error that saturates the axis."""
 _MOST_HEADING_LEAD = 0.6
@@ -39,7 +43,7 @@ class MotionLimits:
     max_leads: tuple[float, float]
     """How far the reference may lead a vehicle that does not follow."""
     smoothing: float
-    """The time constant of each of the three filters on the acceleration."""
+    """A third of the delay by which the acceleration is smoothed."""
     tail: float
     """The rate, in 1/s, at which the last of the distance is closed."""
     max_speed: float
@@ -51,6 +55,8 @@ class MotionLimits:
     cruise_lead: float = 0.0
     """How far a goal that moves may get ahead before it has to wait."""
     hull: HullLimits = HullLimits()
+    tilts: bool = False
+    """Whether the acceleration comes from tilting."""
     disturbance: Vector = ZERO
     undisturbed: Reach | None = None
     """`reach` is what that acceleration leaves of this."""
@@ -59,6 +65,15 @@ class MotionLimits:
     def delays(self) -> Vector:
         """`latency`, with that of the smoothing."""
         return self.latency + (3 * self.smoothing,) * 3
+
+    @cached_property
+    def whole(self) -> "MotionLimits":
+        """For motion that the user has timed, which is not held to the effort."""
+        whole = replace(self, effort=1.0, reach=self.undisturbed or self.reach)
+        if not self.tilts:
+            return whole
+        by = _slack(max(self.effort, _KEENEST)) / _slack(self.effort)
+        return replace(whole, smoothing=self.smoothing * by, tail=_JOINING * self.tail / by)
 
     def against(self, disturbance: Vector) -> "MotionLimits":
         """While an acceleration from outside, in the body frame, takes some of the thrust."""
@@ -108,9 +123,8 @@ def travel_limits(
     smoothing = _SMOOTHING * (max(loop.latency for loop in loops) + gains.predicted)
     tail = _TAIL * min(loop.bandwidth for loop in loops)
     if capability.tilts:
-        forces, latency, smoothing, tail = tilting_limits(
-            dynamics, capability, gains, options.effort
-        )
+        forces, latency, smoothing, tail = tilting_limits(dynamics, capability, gains)
+        smoothing, tail = smoothing * _slack(options.effort), tail / _slack(options.effort)
     hull = hull_limits(dynamics, capability, gains)
     forces = forces.within(hull.tipping)
     reach = Reach(
@@ -132,6 +146,7 @@ def travel_limits(
         ),
         options.effort * reach.least * (3 * smoothing + latency) ** 2,
         hull,
+        capability.tilts,
     )
 
 
@@ -159,6 +174,11 @@ def turning_limits(
         min(_QUICKEST_TURN, *(_TURNING_TAIL * loop.bandwidth for loop in loops)),
         max_speed,
     )
+
+
+def _slack(effort: float) -> float:
+    """Tilting takes this many times as long as it must, so that less effort leaves torque spare."""
+    return 2 - effort
 
 
 def _max_lead(loop: Loop) -> float:

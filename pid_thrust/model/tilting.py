@@ -4,15 +4,19 @@ from math import pi, sqrt, tan
 
 import numpy as np
 
+from pid_thrust.geometry import BASIS
 from pid_thrust.model.gains import GainSet
 from pid_thrust.vehicle.capability import Capability
 from pid_thrust.vehicle.dynamics import Dynamics
 from pid_thrust.vehicle.envelope import Envelope
 
-_SMOOTHING = 0.7
-"""Of the latency, predicted or not: a sharper command than this would gain nothing."""
-_PEAK_SNAP = 0.23
-"""After three filters, a step of 1 peaks at this over smoothing² in its second derivative."""
+WINDOWS = (2.4, 2.4, 1.2)
+"""Of the three moving averages on a planned acceleration, in units of `smoothing`. The first two
+bound the torque, and the third how fast it changes."""
+_SHARPEST = 0.7
+"""Of the latency, predicted or not: a shorter window than this would gain nothing."""
+_TAIL = 0.4
+"""Over the first window. With a quicker tail, a small move would saturate the torque."""
 _HEADROOM = 0.15
 """The fraction of the spare thrust that is kept back, both ways, to stay upright with."""
 
@@ -27,18 +31,19 @@ def lift_range(capability: Capability, net_weight: float) -> tuple[float, float]
 
 
 def tilting_limits(
-    dynamics: Dynamics, capability: Capability, gains: GainSet, effort: float
+    dynamics: Dynamics, capability: Capability, gains: GainSet
 ) -> tuple[Envelope, float, float, float]:
-    """The forces, and the latency, smoothing and tail of `MotionLimits`.
+    """The forces, and at full effort the latency, smoothing and tail of `MotionLimits`.
 
-    The tilt is fed forward, so a move waits only for the torque, and must not saturate it.
+    The tilt is fed forward, so a move waits only for the torque. Tilting from level to the limit
+    takes all of it, for one window each way.
     """
     leans = [gains.turning[axis] for axis in capability.level_axes]
-    latency = max(loop.latency for loop in leans)
-    torque = 0.5 * min(loop.acceleration for loop in leans)
-    reversal = 2 * gains.max_tilt * effort
-    smoothing = max(sqrt(_PEAK_SNAP * reversal / torque), _SMOOTHING * (latency + gains.predicted))
-    return _tilt_envelope(dynamics, capability, gains), latency, smoothing, 0.5 / smoothing
+    latency, torque = max(loop.latency for loop in leans), min(loop.acceleration for loop in leans)
+    forces = _tilt_envelope(dynamics, capability, gains)
+    slope = 1 / forces.load(BASIS[capability.level_axes[0]] * abs(dynamics.net_weight))
+    window = max(sqrt(slope / torque), _SHARPEST * (latency + gains.predicted))
+    return forces, latency, window / WINDOWS[0], _TAIL / window
 
 
 def _tilt_envelope(dynamics: Dynamics, capability: Capability, gains: GainSet) -> Envelope:
