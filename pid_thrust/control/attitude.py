@@ -5,8 +5,9 @@ from math import atan2
 import numpy as np
 
 from pid_thrust.control.vector import VectorPID
-from pid_thrust.geometry import ZERO, Vector, swing
+from pid_thrust.geometry import ZERO, Vector, low_pass_share, swing
 from pid_thrust.model.model import Model
+from pid_thrust.model.tilting import tilting_lag
 from pid_thrust.signals import Motion
 
 _BRAKING = 0.7
@@ -49,18 +50,22 @@ class AttitudeLoops:
 class DeadReckoning:
     """Levels a vehicle that tilts while odometry is missing: the attitude loops fly the model."""
 
-    def __init__(self, model: Model, motion: Motion) -> None:
-        self.start, self._model = motion, model
+    def __init__(self, model: Model, motion: Motion, torque: Vector) -> None:
+        """`torque` is what the thrusters gave at the time of `motion`, on top of the trim."""
+        self.start, self._model, self._given = motion, model, torque
         self._attitude, self._rate = motion.orientation, motion.rate_body
         self._loops = AttitudeLoops()
         self._loops.configure(model)
-        self._loops.rate.configure(ki=0.0, kd=0.0)  # The model has no bias, and no lag to cancel.
+        self._loops.rate.configure(ki=0.0, kd=0.0)  # The model has no bias.
 
     def torque(self, dt: float, last_torque: Vector) -> Vector:
         """Both torques are on top of the trim."""
         model, loops = self._model, self._loops
-        self._rate += (model.dynamics.inverse_inertia @ last_torque) * dt
-        self._attitude = self._attitude.turned((self._attitude @ self._rate) * dt)
+        lag, before, rate = tilting_lag(model.capability), self._given, self._rate
+        self._given = before.toward(last_torque, low_pass_share(dt, lag))
+        impulse = last_torque * dt - (self._given - before) * lag
+        self._rate += model.dynamics.inverse_inertia @ impulse
+        self._attitude = self._attitude.turned((self._attitude @ (rate + self._rate)) * (dt / 2))
         error = tilt_error(model.capability.up_body, self._attitude.vertical())
         wanted = loops.torque(dt, error, self._rate, (ZERO, ZERO), loops.driven)
         # Only torque that the thrusters are sure to give keeps the reckoning true.

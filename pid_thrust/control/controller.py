@@ -10,8 +10,9 @@ from pid_thrust.control.cascade import Cascade
 from pid_thrust.control.forced_landing import ForcedLanding
 from pid_thrust.control.leveller import Leveller
 from pid_thrust.control.loops import loop_signals
-from pid_thrust.geometry import BASIS, UP, ZERO, Triple, Vector, clamp
+from pid_thrust.geometry import BASIS, UP, ZERO, Triple, Vector, clamp, low_pass_share
 from pid_thrust.model.model import Model, Trim
+from pid_thrust.model.tilting import tilting_lag
 from pid_thrust.records import Afloat, Contact, Demand, Estimate, Feedback, Forces, Reference
 from pid_thrust.setpoints import ByAxis, Coast, Descent, Excitation, OpenLoop, Setpoint, SpoolUp
 from pid_thrust.signals import Array, Motion, Wrench
@@ -28,6 +29,8 @@ class Controller:
     def __init__(self, model: Model) -> None:
         self._model, self._cascade, self._demand = model, Cascade(model), Demand()
         self._reckoning: DeadReckoning | None = None
+        self._torque = ZERO
+        """What lagging thrusters gave at the last sample, for dead reckoning to start from."""
         self._leveller: Leveller | None = None
         self._forced: ForcedLanding | None = None
         self._offset: Array | None = None
@@ -69,6 +72,9 @@ class Controller:
         feedback: Feedback,
     ) -> Demand:
         value, cascade, last = setpoint.value, self._cascade, self._demand
+        if estimate.fresh and self._model.capability.tilts:
+            share = low_pass_share(estimate.dt, tilting_lag(self._model.capability))
+            self._torque = self._torque.toward(last.wrench[3:], share)
         if trim := setpoint.trim or contact.touch_down:
             self._trim, self._leveller = trim, None
         wrench, closed_loop, clipped, rates = last.wrench, False, False, None
@@ -216,10 +222,11 @@ class Controller:
         wrench = model.open_loop(lift, vertical, self._trim)
         if not model.capability.tilts:
             return wrench
-        if self._reckoning is None or self._reckoning.start is not motion:
-            self._reckoning = DeadReckoning(model, motion)
-            dt = min(estimate.odometry.age + model.gains.reaction, _LONGEST_RECKONING)
         trim = Vector(*wrench[3:])
+        if self._reckoning is None or self._reckoning.start is not motion:
+            self._reckoning = DeadReckoning(model, motion, self._torque - trim)
+            unpredicted = model.vehicle.odometry.delay - model.gains.predicted
+            dt = min(estimate.odometry.age + unpredicted, _LONGEST_RECKONING)
         return (*wrench[:3], *trim + self._reckoning.torque(dt, self._demand.wrench[3:] - trim))
 
     def _blend(self, wrench: Wrench, start: bool, dt: float) -> Wrench:

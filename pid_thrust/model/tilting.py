@@ -30,6 +30,11 @@ def lift_range(capability: Capability, net_weight: float) -> tuple[float, float]
     return max(weight - float(less), _HEADROOM * weight), weight + float(more)
 
 
+def tilting_lag(capability: Capability) -> float:
+    """The time constant of the torque that tilts."""
+    return max(capability.lag.item(3 + axis) for axis in capability.level_axes)
+
+
 def tilting_limits(
     dynamics: Dynamics, capability: Capability, gains: GainSet
 ) -> tuple[Envelope, float, float, float]:

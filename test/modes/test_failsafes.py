@@ -29,10 +29,11 @@ def test_without_odometry_a_drone_sinks_gently_and_recovers_its_target():
     assert loop.run(8)[-1] == approx([0, 0, 0], abs=0.02) and loop.pilot.mode == "autonomous"
 
 
-def test_blinded_in_mid_turn_a_drone_is_levelled_by_its_model():
+@pytest.mark.parametrize("moment", [0.1, 0.15, 0.2])
+def test_blinded_in_mid_turn_a_drone_is_levelled_by_its_model(moment):
     loop = flying("x500")
     loop.pilot.set_target(position=[10, 0, 0])
-    loop.run(0.3)
+    loop.run(moment)
     assert loop.plant.state.angular_velocity[1] > 0.7
     feed(loop, lambda _: None)
     assert loop.run(2)[-1, 2] > -3 and rotate(loop.plant.state.orientation, UP)[2] > 0.8
