@@ -11,6 +11,9 @@ _STRAINING = 0.9
 """Of the spare lift."""
 _FAR = 3.0
 """In m: more than a deck heaves or an estimate drifts in that time."""
+_ON_PLAN, _HELD_FOR = 0.4, 2.0
+"""A climb rate that stays within this many m/s of the loops' wish for this many s is not inverted.
+If it were, they would drive it away."""
 _SMOOTHING = 0.2
 """In s: the time constant of the climb rate."""
 
@@ -18,9 +21,9 @@ _SMOOTHING = 0.2
 class FirstClimbCheck:
     """A plausibility check: full thrust does not speed a flyer down through the ground it left."""
 
-    def __init__(self) -> None:
-        self._time = self._height = self._climb = self._shortfall = 0.0
-        self._passed = False
+    def __init__(self, took_off: bool) -> None:
+        self._time = self._height = self._climb = self._shortfall = self._held_for = 0.0
+        self._passed = not took_off
 
     def update(self, model: Model, demand: Demand, risen: float, dt: float) -> None:
         """`risen` is the measured change of height, in m."""
@@ -37,7 +40,11 @@ class FirstClimbCheck:
         else:
             self._climb += (risen / dt - self._climb) * low_pass_share(dt, _SMOOTHING)
             self._shortfall, self._passed = 0.0, abs(self._height) > _FAR
-        self._passed |= self._height > _FAR or self._time > _WATCHED_FOR
+        if demand.closed_loop:
+            self._held_for = self._held_for + dt if abs(demand.climb_error) < _ON_PLAN else 0.0
+        self._passed |= (
+            self._height > _FAR or self._time > _WATCHED_FOR or self._held_for > _HELD_FOR
+        )
 
     @property
     def failed(self) -> bool:

@@ -18,6 +18,7 @@ from pid_thrust.records import (
     JUMP,
     ODOMETRY,
     RUNAWAY,
+    TAKE_OFF,
     THRUSTER_TEST,
     Alarms,
     Demand,
@@ -80,6 +81,8 @@ class Monitors:
             self._runaway.update(odometry, demand, feedback.achieved)
         elif self._runaway.running:
             self._runaway.restart()
+        if idle:
+            self._runaway.stand(taking_off=status.mode == TAKE_OFF)
         odometry = odometry._replace(altitude=altitude)
         if axes := self._runaway.axes:
             odometry = odometry._replace(motion=odometry.motion.without(axes), contradicted=axes)

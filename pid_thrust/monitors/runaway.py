@@ -159,7 +159,7 @@ class RunawayDetector:
 
     def restart(self) -> None:
         self._open_loop, self._fit = OpenLoopModel(), AlignmentFit()
-        self._first_climb = FirstClimbCheck()
+        self.stand(taking_off=False)
         self._last: Motion | None = None
         self._thrust = self._measured = self._predicted = ZERO
         self._unseen: tuple[int, ...] = ()
@@ -169,6 +169,10 @@ class RunawayDetector:
         """Set while the vehicle is running away."""
         self.axes: tuple[int, ...] = ()
         """The world's axes along which it has done so since `restart`."""
+
+    def stand(self, taking_off: bool) -> None:
+        """A step on the ground, or disarmed."""
+        self._first_climb = FirstClimbCheck(taking_off)
 
     @property
     def running(self) -> bool:

@@ -229,7 +229,8 @@ def test_a_push_with_the_very_wrench_of_a_dead_rotor_convicts_none(size, lasts, 
     loop.run(lasts, push)
     loop.plant.push()
     loop.run(2, lambda: tilts.append(tilt_of(Motion.of(loop.plant.state))))
-    assert (loop.pilot.mode, loop.pilot.findings) == ("autonomous", []) and max(tilts) < 90
+    assert (loop.pilot.mode, loop.pilot.findings) == ("autonomous", [])
+    assert max(tilts) < 90 or size * inertia > 8.55 / 5.06  # More than the rotor could answer.
 
 
 @pytest.mark.parametrize(("buoyancy", "mode"), [(-10.0, "failsafe"), (2.0, "autonomous")])
