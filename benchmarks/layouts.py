@@ -62,7 +62,7 @@ def fly(pilot: Autopilot, plant: Plant, seed: int) -> tuple[str, float]:
         [np.cos(bearing) * np.cos(climb), np.sin(bearing) * np.cos(climb), np.sin(climb)]
     )
     goal = np.add(vehicle.plant.position, (5 + 6 * arm) * way)
-    near = max(_SENSED[vehicle.plant.preset], ModelBuilder(vehicle).model.arrival_radius)
+    near = max(_SENSED[vehicle.plant.preset], 0.1 * arm, ModelBuilder(vehicle).model.arrival_radius)
     if not (answer := pilot.arm()).accepted:
         return f"not armed: {answer.reason}", 0.0
     order, dt = pilot.set_target(position=goal, tolerance=near).id, 1 / vehicle.odometry.rate

@@ -158,7 +158,7 @@ def any_vehicle(seed):
     lap, layout = number // len(layouts), layouts[number % len(layouts)]
     mass = {0: 0.025, 1: heaviest}.get(lap) or log_uniform(random, 0.025, heaviest)
     vehicle, preset = layout(random, mass), str(random.choice(presets))
-    rate = 100.0 if family == "flyer" or mass < 1 else 30.0 if mass < 1e4 else 10.0
+    rate = 100.0 if family.endswith("flyer") or mass < 1 else 30.0 if mass < 1e4 else 10.0
     vehicle |= {"odometry": {"rate": rate}, "plant": {"preset": preset, "seed": seed}}
     if (family, preset) == ("ROV", "sea"):
         vehicle["plant"]["position"] = [0.0, 0.0, -10.0 - 5 * (mass / 300) ** (1 / 3)]
