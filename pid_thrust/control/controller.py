@@ -123,6 +123,7 @@ class Controller:
             body_rates=rates or self._body_rates(estimate),
             planned_climb=reference.velocity.z if reference else last.planned_climb,
             afloat=self._afloat,
+            upcoming=reference.upcoming if reference else ZERO,
             tilt_error=tilt.without(estimate.motion.vertical_body),
         )
         return self._demand
