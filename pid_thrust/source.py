@@ -35,7 +35,8 @@ class Source(Orders[Answer]):
         with self._commanding() as commander:
             answer = commander.give(self._name, order)
         if answer.accepted and order.place and order.caveat:
-            return replace(answer, reason=order.caveat, infeasible=order.place.infeasible)
+            reason = "; ".join(filter(None, (order.caveat, answer.reason)))
+            return replace(answer, reason=reason, infeasible=order.place.infeasible)
         return answer
 
     def release(self) -> None:

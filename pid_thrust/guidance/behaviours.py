@@ -115,7 +115,7 @@ class Circle(MovingPlace):
         travel, turning = scene.model.cruising, scene.model.turning
         most = min(
             sqrt(_CORNERING * travel.effort * travel.agility * radius),
-            radius * turning.top_speed(UP, UP, _TURNING * turning.effort),
+            radius * turning.top_speed(UP, _TURNING * turning.effort),
             max(_CRUISING * travel.cruise - center.velocity.norm(), 0.0),
         )
         # Far from the circle, the vehicle makes for the circle first.

@@ -1,8 +1,7 @@
 """What a curve asks of a vehicle, at any pace, beside what the vehicle has."""
 
 from collections.abc import Sequence
-from itertools import product
-from math import inf, sqrt
+from math import inf, pi, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +10,13 @@ from pid_thrust.geometry import UP, ZERO, Rotation, Vector
 from pid_thrust.goals import Subject
 from pid_thrust.guidance.behaviours import MovingFacing, Scene
 from pid_thrust.guidance.curves import Attitudes, lengths
+from pid_thrust.model.engine import Engine
 from pid_thrust.model.model import Model
 from pid_thrust.signals import Array, Motion
 
 FORCE, SPEED, TURN_RATE = "force", "speed", "turn rate"
-_SPHERE = np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)])
-_SPHERE /= lengths(_SPHERE)[:, None]
+_AROUND = np.arange(17) * pi / 16
+"""From ahead to astern: the normals of half an ellipse of accelerations."""
 _STILL = 1e-12
 
 
@@ -63,33 +63,16 @@ class Demands:
         attitudes: Sequence[Rotation],
         share: float = 1.0,
     ) -> None:
-        model = outset.model
-        dynamics, limits = model.dynamics, model.travel.against(outset.disturbance)
-        if model.capability.tilts:
-            attitudes = [*map(model.levelled, attitudes)]
-        to_body = _matrices(attitudes).transpose(0, 2, 1)
-        along, across = (np.einsum("nij,nj->ni", to_body, rows) for rows in (tangents, bends))
-        self.speeds = lengths(tangents)
+        model, self.speeds = outset.model, lengths(tangents)
         """In m per unit of s."""
-        if model.engine and model.engine.needed:
-            # It turns to push, so it has what its law can follow in any direction.
-            self._faces = _SPHERE / (share * model.cruising.agility)
-            self._forces = np.stack([along, across, 0 * along], axis=1)
-            self.top_speeds = np.full(len(along), sqrt(share) * model.cruising.cruise)
-            return
-        quadratic = np.multiply(dynamics.quadratic_damping[:3], along * np.abs(along))
-        linear = np.multiply(dynamics.linear_damping[:3], along)
-        self._faces = limits.reach._envelope.faces / share
-        self._forces = np.stack(
-            [along * dynamics.mass, across * dynamics.mass + quadratic, linear], axis=1
-        )
-        ways = np.hstack([tangents, along]) / (self.speeds[:, None] + _STILL)
-        self.top_speeds = sqrt(share) * np.array(
-            [
-                limits.top_speed(Vector(*way[:3]), Vector(*way[3:]), 1.0) if speed else inf
-                for way, speed in zip(ways.tolist(), self.speeds > _STILL, strict=True)
-            ]
-        )
+        self._steering = np.zeros(len(tangents))
+        if (engine := model.whole_engine) and engine.needed:
+            faces, self._forces, tops = _by_pointing(model, engine, tangents, bends)
+            self._steering = engine.has_keel * _steering(model, engine, tangents, bends) / share
+        else:
+            faces, self._forces, tops = _by_thrust(outset, tangents, bends, attitudes)
+        # Quadratic drag leaves this fraction of the speed to that share of the force.
+        self._faces, self._slowness = faces / share, self.speeds / tops / sqrt(share)
 
     def loads(self) -> dict[str, Array]:
         """The fraction of each limit that a steady pace of 1 takes."""
@@ -97,11 +80,11 @@ class Demands:
         force = np.zeros(len(forces))
         for face in self._faces:
             force = np.maximum(force, forces @ face)
-        return {FORCE: force, SPEED: self.speeds / self.top_speeds}
+        return {FORCE: force, SPEED: self._slowness, TURN_RATE: self._steering}
 
     def least_slowness(self) -> Array:
         """One over the highest steady pace at each node: the maximum velocity curve."""
-        slowness = self.speeds / self.top_speeds
+        slowness = np.maximum(self._slowness, self._steering)
         for face in self._faces:
             _, square, linear = (self._forces @ face).T
             reached = (root := linear**2 + 4 * square) > 0.0
@@ -115,6 +98,52 @@ class Demands:
         return 1 / max(float((sign * per_change / room).max()), _STILL)
 
 
+def _by_thrust(
+    outset: Outset, tangents: Array, bends: Array, attitudes: Sequence[Rotation]
+) -> tuple[Array, Array, Array]:
+    """The envelope's faces; each node's force per dr/dt, per r² and per r; and its top speed."""
+    model, dynamics = outset.model, outset.model.dynamics
+    limits = model.travel.against(outset.disturbance)
+    if model.capability.tilts:
+        attitudes = [*map(model.levelled, attitudes)]
+    matrices = {attitude: attitude.matrix() for attitude in {*attitudes}}
+    to_world = np.array([matrices[attitude] for attitude in attitudes])
+    along, across = (np.einsum("nji,nj->ni", to_world, rows) for rows in (tangents, bends))
+    quadratic = along * np.abs(along) * dynamics.quadratic_damping[:3]
+    linear = along * dynamics.linear_damping[:3]
+    forces = np.stack([along * dynamics.mass, across * dynamics.mass + quadratic, linear], axis=1)
+    ways = (Vector(*row) for row in along.tolist())
+    tops = [limits.top_speed(way.unit(), 1.0) if any(way) else inf for way in ways]
+    return limits.reach._envelope.faces, forces, np.array(tops)
+
+
+def _by_pointing(
+    model: Model, engine: Engine, tangents: Array, bends: Array
+) -> tuple[Array, Array, Array]:
+    """The same, per mass, for a vehicle that heads along the curve. Across the curve it has what
+    its law can follow by turning, or a keel. It can brake with the former at least."""
+    speeds, zeros = lengths(tangents), np.zeros(len(tangents))
+    ways = np.where(speeds[:, None] > _STILL, tangents, bends)
+    ways /= lengths(ways)[:, None] + _STILL
+    ahead, aside = np.einsum("ni,ni->n", ways, bends), lengths(np.cross(ways, bends))
+    per_change, per_pace = ([part, zeros, zeros] for part in (speeds, engine.linear * speeds))
+    per_square = [ahead + engine.quadratic * speeds**2, aside * (not engine.has_keel), zeros]
+    cornering = model.cruising.effort * model.cruising.agility
+    reach = np.where(np.cos(_AROUND) > 0.0, engine.forward, max(engine.backward, cornering))
+    faces = np.column_stack([np.cos(_AROUND) / reach, np.sin(_AROUND) / cornering, 0 * _AROUND])
+    forces = np.transpose([per_change, per_square, per_pace], (2, 0, 1))
+    return faces, forces, zeros + engine.full_speed
+
+
+def _steering(model: Model, engine: Engine, tangents: Array, bends: Array) -> Array:
+    """The fraction of a boat's rate of turn that a pace of 1 takes. At a crawl it takes none that
+    matters, since the boat keeps within its arrival radius while it turns."""
+    speeds, crawl = lengths(tangents), 2 * model.arrival_radius / engine.quarter_turn
+    rates = lengths(np.cross(tangents, bends)) / (speeds**2 + _STILL**2)
+    top = pi / 2 / engine.quarter_turn
+    return np.minimum(rates / top, speeds / crawl)
+
+
 def turning_loads(model: Model, attitudes: Sequence[Rotation], spans: Array) -> Array:
     """The fraction of its top rate that it takes to turn from each attitude to the next."""
     loads, limits = np.zeros(len(attitudes)), model.turning
@@ -124,10 +153,5 @@ def turning_loads(model: Model, attitudes: Sequence[Rotation], spans: Array) -> 
         turn = UP * start.heading_to(end) if heading_only else start.turn_to(end)
         if (angle := turn.norm()) > _STILL:
             way = turn / angle
-            loads[i] = angle / span / limits.top_speed(way, start.inverse() @ way, 1.0)
+            loads[i] = angle / span / limits.top_speed(start.inverse() @ way, 1.0)
     return loads
-
-
-def _matrices(attitudes: Sequence[Rotation]) -> Array:
-    known = {attitude: attitude.matrix() for attitude in {*attitudes}}
-    return np.array([known[attitude] for attitude in attitudes])

@@ -133,7 +133,7 @@ class ReferenceFilter:
         )
         velocity = before + offset * closing
         if speed := velocity.norm():
-            top = limits.top_speed(velocity / speed, to_body @ velocity / speed, 1.0)
+            top = limits.top_speed(to_body @ velocity / speed, 1.0)
             velocity, slope = velocity.limited(top), slope * (speed < top)
         wanted = now.acceleration + (velocity - self._raw) * gain + (before - self._raw) * slope
         effort = min(share, max(taken + _FEEDBACK, 1 - _FEEDBACK))
@@ -244,7 +244,7 @@ class ReferenceFilter:
             body, reach = to_body @ self._way, limits.reach
             brake = reach.least if turning else reach.acceleration(-body)
             drive = effort * reach.acceleration(body)
-            top = limits.top_speed(self._way, body, effort, distance)
+            top = limits.top_speed(body, effort)
             brake *= effort * (_EXACT_BRAKE if limits.tilts else _BRAKE)
             self._ahead = (brake, top, reach.drag_rate(body, top), drive)
         brake, top, drag_rate, _ = self._ahead

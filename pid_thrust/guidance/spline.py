@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.interpolate import CubicHermiteSpline, CubicSpline
+from scipy.interpolate import CubicHermiteSpline, CubicSpline, PPoly
 
 from pid_thrust.guidance.course import time_step
 from pid_thrust.guidance.curves import Attitudes, lengths
@@ -12,6 +12,8 @@ from pid_thrust.signals import Array
 
 MOST_NODES = 10_000
 """A longer trajectory is judged and slowed down at fewer places, so that its answer comes soon."""
+TOLERATED = 1.01
+"""Of a limit. A curve that was made to touch one passes it by a little between its points."""
 _BULGE = 4 / 27
 """A slope at one end of a cubic piece moves it by at most this, times that slope and its span."""
 
@@ -34,15 +36,15 @@ class Spline:
         self.outset, self.step = outset, time_step(outset.model)
         self.attitudes = None if orientations is None else Attitudes(times, orientations)
         self._cubics = CubicHermiteSpline(times, points, velocities)
-        self._pushes = self._cubics(times[[0, -1]], 2)
-        sudden = np.minimum(lengths(self._pushes), outset.model.cruising.agility)
-        self.moves = lengths(velocities[[0, -1]]) > sudden * self.step
+        self._speeds, self._pushes = _at_ends(self._cubics, self.step)
+        sudden = np.minimum(lengths(self._pushes), outset.model.cruising.agility) * self.step
+        self.moves = np.minimum(lengths(self._speeds), lengths(velocities[[0, -1]])) > sudden
         """At the start and at the end: whether it is further from rest than one `step`."""
 
     def __call__(self, times: Array) -> Array:
         inside = times.clip(self.start, self.end)
         beyond, side = (times - inside)[:, None], (times > inside).astype(int)
-        carried = beyond * (self.timing.velocities[-side] + self._pushes[side] * beyond / 2)
+        carried = beyond * (self._speeds[side] + self._pushes[side] * beyond / 2)
         positions: Array = self._cubics(inside) + carried * self.moves[side, None]
         return positions
 
@@ -62,7 +64,8 @@ class Spline:
         accelerations = (after - 2 * points + before) / step**2
         loads = Demands(outset, velocities, accelerations, attitudes).loads()
         if self.attitudes:
-            loads[TURN_RATE] = turning_loads(outset.model, attitudes, np.diff(times))
+            turning = turning_loads(outset.model, attitudes, np.diff(times))
+            loads[TURN_RATE] = np.maximum(loads[TURN_RATE], turning)
         return times, {name: load * (times >= 0.0) for name, load in loads.items()}
 
 
@@ -75,11 +78,10 @@ def slopes_for(times: Array, points: Array, outset: Outset) -> Array:
     """
     spline = CubicSpline(times, points, bc_type="clamped")
     if len(times) > 3:
-        ends, free = times[[0, -1]], CubicSpline(times, points)
-        speeds, level = free(ends, 1), [outset.attitude] * 2
+        speeds, pushes = _at_ends(CubicSpline(times, points), time_step(outset.model))
         resting, moving = (
-            Demands(outset, curve(ends, 1), curve(ends, 2), level).loads()[FORCE]
-            for curve in (spline, free)
+            Demands(outset, speed, push, [outset.attitude] * 2).loads()[FORCE]
+            for speed, push in ((0 * speeds, spline(times[[0, -1]], 2)), (speeds, pushes))
         )
         speeds *= (resting > np.maximum(2 * moving, 1.0))[:, None]
         spline = CubicSpline(times, points, bc_type=[(1, speed) for speed in speeds])
@@ -89,3 +91,12 @@ def slopes_for(times: Array, points: Array, outset: Outset) -> Array:
     low, high = steepest.clip(max=0.0) - slack, steepest.clip(min=0.0) + slack
     slopes[1:-1] = slopes[1:-1].clip(np.maximum(low[:-1], low[1:]), np.minimum(high[:-1], high[1:]))
     return slopes
+
+
+def _at_ends(curve: PPoly, step: float) -> tuple[Array, Array]:
+    """The velocities and the accelerations at both ends, by one-sided differences."""
+    ends = curve.x[[0, -1]]
+    inward = np.array([1.0, -1.0]) * min(step, (ends[1] - ends[0]) / 2)
+    first, second, third = (curve(ends + inward * n) for n in range(3))
+    velocities = (4 * second - 3 * first - third) / (2 * inward[:, None])
+    return velocities, (first - 2 * second + third) / inward[:, None] ** 2

@@ -11,7 +11,7 @@ from pid_thrust.geometry import clamp
 from pid_thrust.guidance.course import time_step
 from pid_thrust.guidance.curves import MOST_POINTS, Attitudes, Polyline, lengths
 from pid_thrust.guidance.feasibility import Demands, Outset, turning_loads
-from pid_thrust.guidance.spline import MOST_NODES, Spline, Timing
+from pid_thrust.guidance.spline import MOST_NODES, TOLERATED, Spline, Timing
 from pid_thrust.signals import Array
 
 SHARE = 0.95
@@ -45,8 +45,9 @@ def fastest(
     passes = _Passes(nodes, places, line.attitudes, outset, share)
     timing = passes.timing(passes.demands.speeds / (speed or inf), 0.0, stops=True)
     # The limits hold at the nodes. Whatever the curve between them adds is taken out of the pace.
-    excess = max(1.0, *map(np.max, Spline(timing, outset).loads()[1].values()))
-    return timing._replace(times=timing.times * excess, velocities=timing.velocities / excess)
+    while (excess := max(map(np.max, Spline(timing, outset).loads()[1].values()))) > TOLERATED:
+        timing = timing._replace(times=timing.times * excess, velocities=timing.velocities / excess)
+    return timing
 
 
 def slowed(spline: Spline) -> Spline:

@@ -10,12 +10,10 @@ from pid_thrust.guidance.behaviours import Route, Scene
 from pid_thrust.guidance.course import Course, Kinematics, SmoothCurve, time_step
 from pid_thrust.guidance.curves import Attitudes
 from pid_thrust.guidance.feasibility import FORCE, Outset
-from pid_thrust.guidance.spline import Spline, Timing, slopes_for
+from pid_thrust.guidance.spline import TOLERATED, Spline, Timing, slopes_for
 from pid_thrust.guidance.timing import slowed
 from pid_thrust.signals import LARGEST, Array, Infeasibility, Numbers
 
-_TOLERATED = 1.01
-"""Of a limit. A curve that was made to touch one passes it by a little between its points."""
 _SMOOTHED = 3
 """In `time_step`s: how far smoothing reaches, before and after."""
 
@@ -86,9 +84,9 @@ class Trajectory(Route):
 
 def _excess(times: Array, loads: dict[str, Array]) -> Infeasibility | None:
     worst = np.max([*loads.values()], axis=0)
-    if (factor := float(worst.max())) <= _TOLERATED:
+    if (factor := float(worst.max())) <= TOLERATED:
         return None
-    first, peak = (worst > _TOLERATED).argmax(), (worst * _TOLERATED > factor).argmax()
+    first, peak = (worst > TOLERATED).argmax(), (worst * TOLERATED > factor).argmax()
     limit = max(loads, key=lambda name: loads[name][peak])
     return Infeasibility(float(times[first]), float(times[peak]), limit, factor)
 

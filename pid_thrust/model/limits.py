@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import cos, inf, pi, sin
+from math import cos, pi, sin
 
 from pid_thrust.config.vehicle import Vehicle
-from pid_thrust.geometry import BASIS, ZERO, Rotation, Vector
+from pid_thrust.geometry import BASIS, ZERO, Rotation, Vector, clamp
 from pid_thrust.model.braking import move_time
 from pid_thrust.model.gains import GainSet
 from pid_thrust.model.loop import Loop
@@ -22,8 +22,11 @@ _QUICKEST_TURN = 2.0
 """In 1/s. A quicker tail gains a fraction of a second, and spins a small vehicle alarmingly."""
 _SMOOTHING = 0.3
 """Of the latency, predicted or not: a sharper command than this would gain nothing."""
-_KEENEST = 0.9
-"""The effort at which a trajectory's tilt is smoothed. Feedback needs some of the torque."""
+_KEENEST, _GENTLEST = 0.9, 0.6
+"""Between these efforts, a lower one slows the tilt down too."""
+_LEAST_SLACK, _MORE_SLACK = 1.1, 2.5
+"""Tilting takes this many times as long as it must, and more by the second times the effort that is
+spared. A sharp tilt rings an attitude loop whose odometry is later than the file says."""
 _JOINING = 0.75
 """Of the tail. A gap to a trajectory is closed more gently, as the trajectory takes torque too."""
 _LEAD = 2.5
@@ -72,7 +75,7 @@ class MotionLimits:
         whole = replace(self, effort=1.0, reach=self.undisturbed or self.reach)
         if not self.tilts:
             return whole
-        by = _slack(max(self.effort, _KEENEST)) / _slack(self.effort)
+        by = _LEAST_SLACK / _slack(self.effort)
         return replace(whole, smoothing=self.smoothing * by, tail=_JOINING * self.tail / by)
 
     def against(self, disturbance: Vector) -> "MotionLimits":
@@ -80,13 +83,13 @@ class MotionLimits:
         left = self.reach.against(disturbance)
         return replace(self, reach=left, disturbance=disturbance, undisturbed=self.reach)
 
-    def top_speed(self, world: Vector, body: Vector, effort: float, left: float = inf) -> float:
+    def top_speed(self, body: Vector, effort: float) -> float:
         """The one speed limit, along a direction: the user's, the hull's, and that of drag."""
         return min(self.max_speed, self.hull.speed(body), self.reach.top_speed(body, effort))
 
     def speed_cause(self, body: Vector) -> str:
         """What sets `top_speed` along a direction; empty if nothing does."""
-        top = self.top_speed(body, body, self.effort)
+        top = self.top_speed(body, self.effort)
         if top == self.hull.speed(body):
             return f"any faster, {self.hull.cause(body)}"
         if top == self.max_speed:
@@ -98,12 +101,12 @@ class MotionLimits:
         if (speed := velocity.norm()) < 1e-12:
             return velocity
         way = velocity / speed
-        return velocity.limited(self.top_speed(way, attitude.inverse() @ way, self.effort))
+        return velocity.limited(self.top_speed(attitude.inverse() @ way, self.effort))
 
     def time_for(self, distance: float, world: Vector, body: Vector) -> float:
         """About how long a move takes from rest, until little is left of it."""
         drive, brake = (self.effort * self.reach.acceleration(way) for way in (body, -body))
-        top = self.top_speed(world, body, self.effort)
+        top = self.top_speed(body, self.effort)
         moving = move_time(distance, drive, brake, top)
         return max(moving + 1 / self.tail, 3 / self.tail) + max(self.delays)
 
@@ -177,8 +180,7 @@ def turning_limits(
 
 
 def _slack(effort: float) -> float:
-    """Tilting takes this many times as long as it must, so that less effort leaves torque spare."""
-    return 2 - effort
+    return _LEAST_SLACK + _MORE_SLACK * clamp(_KEENEST - effort, 0.0, _KEENEST - _GENTLEST)
 
 
 def _max_lead(loop: Loop) -> float:

@@ -62,6 +62,8 @@ class Model:
     """`travel`, as far as paths, circles and sticks may count on it."""
     engine: Engine | None
     """For a vehicle that can move by pointing its strongest thrust."""
+    whole_engine: Engine | None
+    """The same with the whole envelope, for a trajectory."""
     parking_radius: float
     """Within this distance of its goal, such a vehicle stops turning toward it."""
     arrival_radius: float
@@ -79,13 +81,15 @@ class Model:
         travel = cruising = travel_limits(vehicle, dynamics, capability, gains)
         turning = turning_limits(vehicle, dynamics, capability, gains)
         given, center = vehicle.guidance.arrival_radius, dynamics.center_of_mass
-        engine, arrival = None, given or _ARRIVAL_RADIUS
-        parking = arrival
+        engine = whole = None
+        parking = arrival = given or _ARRIVAL_RADIUS
         if capability.nose is not None:
             size = max(dist(thruster.position, center) for thruster in vehicle.thrusters)
             span = shares_of(vehicle.thrusters, center, [*allocation.health.values()])
-            basis = dynamics, capability, gains, travel, turning, size, span
-            engine = Engine(capability.nose, *basis)
+            engine, whole = (
+                Engine(capability.nose, dynamics, capability, gains, limits, turning, size, span)
+                for limits in (travel, travel.whole)
+            )
             hull = size * (_BOAT_RADIUS if engine.has_keel else _ROCKET_RADIUS)
             if not engine.pivots:
                 hull = max(size, engine.turning_radius)
@@ -94,7 +98,7 @@ class Model:
             if engine.needed:
                 parking = arrival = given or roomy
                 cruising = _by_pointing(travel, engine, arrival)
-        derived = gains, travel, turning, cruising, engine, parking, arrival
+        derived = gains, travel, turning, cruising, engine, whole, parking, arrival
         return cls(vehicle, dynamics, capability, allocation, force_limits, *derived)
 
     @property

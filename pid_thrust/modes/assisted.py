@@ -56,7 +56,7 @@ def _top_speed(model: Model, motion: Motion, frame: Rotation, axis: int) -> floa
     body = motion.orientation.inverse() @ world
     return min(
         options.speed if axis < 3 else options.turn_rate,
-        max(limits.top_speed(world, body, limits.effort), limits.cruise),
+        max(limits.top_speed(body, limits.effort), limits.cruise),
         _RUN_UP * limits.effort * limits.reach.acceleration(body),
     )
 

@@ -95,7 +95,7 @@ def _speed_limits(model: Model) -> dict[str, SpeedLimit]:
         ways |= {"sloping": (ahead - up).unit()} if ways else {}
         ways["down"] = -up
     return {
-        name: SpeedLimit(travel.top_speed(way, way, travel.effort), cause)
+        name: SpeedLimit(travel.top_speed(way, travel.effort), cause)
         for name, way in ways.items()
         if (cause := travel.speed_cause(way))
     }

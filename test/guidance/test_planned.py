@@ -110,3 +110,26 @@ def test_a_current_does_not_carry_a_fast_rov_past_its_target():
         )
         loop.pilot.set_target(position=[6, 0, 0])
         assert loop.run(25)[:, 0].max() == approx(6, abs=0.08)
+
+
+@pytest.mark.parametrize(("name", "most"), [("x500", 1.15), ("firefly", 1.25)])
+def test_a_drone_is_within_5_cm_of_10_m_in_little_more_than_a_point_mass_needs(name, most):
+    """That accelerates at g tan(max_tilt) with no lag, and stops 5 cm past the target."""
+    push = 9.81 * np.tan(0.6)
+    bound = 2 * sqrt(10.05 / push) - sqrt(2 * 0.1 / push)
+    loop = Loop(Vehicle.load(name, {"guidance.effort": 0.9}))
+    loop.run(1)
+    loop.pilot.set_target(position=[10, 0, 0])
+    path = loop.run(4)
+    assert settled(path, [10, 0, 0]) < most * bound and path[:, 0].max() < 10.02
+
+
+@pytest.mark.parametrize("distance", [0.15, 0.4, 1.0, 4.0])
+@pytest.mark.parametrize("error", sweep([0.1], [-0.1]))
+def test_a_keen_drone_with_a_wrong_file_and_late_odometry_hardly_overshoots(distance, error):
+    truth = {"plant": {"model_error": error, "delay": 0.04, "position_noise": 0.001}}
+    loop = Loop(Vehicle.load("x500", {"guidance.effort": 0.9}), truth)
+    loop.run(2)
+    loop.pilot.set_target(position=distance * (way := np.array([0.6, 0.8, 0])))
+    path = loop.run(3)
+    assert (path @ way).max() < distance + 0.05 and path[-1] == approx(distance * way, abs=0.02)

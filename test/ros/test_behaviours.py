@@ -67,6 +67,11 @@ def test_a_path_and_a_trajectory_are_flown_and_bad_ones_are_refused(bench):
     assert any(0.3 < share.data < 0.7 for share in progress)
     bench.send("target/trajectory", trajectory((0, [2, 2, 1]), (2, [1, 2, 2]), (4, [0, 1, 2])))
     bench.until(lambda: where() == approx((0, 1, 2, 0), abs=0.03))
+    statuses = bench.record(String, "target/status")
+    bench.wait(0.5)
+    bench.send("target/trajectory", trajectory((0, [0, 1, 2]), (1, [5, 1, 2])))
+    bench.until(lambda: any('"arrived", "reason": "the trajectory' in s.data for s in statuses))
+    assert "on target/trajectory: the trajectory cannot be flown from 0.00 s" in bench.log
 
 
 @pytest.mark.exhaustive
