@@ -6,24 +6,20 @@ and its kind do not fit: their limits are fixed per axis, and ours vary with dir
 
 from math import hypot, sqrt
 
-from pid_thrust.geometry import ZERO, Rotation, Vector, clamp
+from pid_thrust.geometry import ZERO, Rotation, Vector
+from pid_thrust.guidance.bang_bang import Way, bang_bang, braking_share, in_two
 from pid_thrust.guidance.course import Course
 from pid_thrust.guidance.smoothing import MovingAverages, smoother_for
 from pid_thrust.model.limits import MotionLimits
 from pid_thrust.model.reach import Reach
 from pid_thrust.model.tilting import WINDOWS
 
-_BRAKE, _EXACT_BRAKE = 0.97, 0.99
-"""Braking is planned on this fraction of the effort; the rest keeps the point on its curve. A
-bang-bang move works its braking out anew in each step, and needs less."""
+_BRAKE = 0.97
+"""Braking is planned on this fraction of the effort; the rest keeps the point on its curve."""
 _LOOK_EVERY, _SAME_WAY = 0.05, 0.99
 """The limits toward the goal are looked up again after this many s, or below this cosine."""
 _SAME_DISTURBANCE = 0.02
 """Of the weakest direction's acceleration. A smaller change is not worth new limits."""
-_COMMITTED = 0.8
-"""Once stopping at the goal takes this fraction of the braking, a move brakes to its end."""
-_OVERASKED = 2.0
-"""Of the acceleration along the way. Asking for more would crowd out the part across it."""
 _LEAST_SPARE = 0.25
 """Of the envelope: what closing the gap to a course brakes with, however much the course takes."""
 _FEEDBACK = 0.1
@@ -55,7 +51,7 @@ class ReferenceFilter:
         self._course: Course | None = None
         self.load = 0.0
         """The fraction of the envelope in use."""
-        self._looked, self._way, self._ahead = _LOOK_EVERY, ZERO, (1.0, 1.0, 0.0, 1.0)
+        self._looked, self._way, self._ahead = _LOOK_EVERY, ZERO, Way()
 
     def carry_on(self, acceleration: Vector, jerk: Vector) -> None:
         """After a restart: the vehicle has these already."""
@@ -66,6 +62,10 @@ class ReferenceFilter:
         return self.limits.whole if self._course else self.limits
 
     @property
+    def _window(self) -> float:
+        return WINDOWS[0] * self._in_force.smoothing
+
+    @property
     def still(self) -> bool:
         return hypot(*self.velocity, *self.acceleration) < _STILL
 
@@ -74,8 +74,9 @@ class ReferenceFilter:
         if not (speed := self._raw.norm()):
             return self.lead
         limits, back = self.limits, attitude.inverse() @ (self._raw / -speed)
-        brake = _BRAKE * limits.effort * limits.reach.acceleration(back)
-        gently = WINDOWS[0] * limits.smoothing if limits.tilts else 1 / limits.tail
+        share = min(braking_share(self._raw / speed), _BRAKE) if limits.tilts else _BRAKE
+        brake = share * limits.effort * limits.reach.acceleration(back)
+        gently = self._window if limits.tilts else 1 / limits.tail
         return self.lead + self._raw * (speed / (2 * brake) + gently)
 
     def advance(
@@ -102,7 +103,8 @@ class ReferenceFilter:
             closing, slope = self._closing(dt, to_body, offset, effort, turning)
             wanted = wanted * (1 + slope / gain) + offset * (gain * closing)
             if limits.tilts:
-                wanted = self._bang_bang(dt, offset, self._raw - goal_velocity, wanted)
+                relative = self._raw - goal_velocity
+                wanted = bang_bang(wanted, offset, relative, self._ahead, self._window, gain, dt)
         if any(goal_acceleration) or any(self._goal_acceleration):
             gap = goal_acceleration.limited(effort * limits.reach.least) - self._goal_acceleration
             self._goal_jerk = gap / (limits.smoothing + dt)
@@ -123,14 +125,14 @@ class ReferenceFilter:
         if not (self._course and self._course.curve is course.curve):
             self._hand_over(course)
         self._course, before = course, now.velocity - now.acceleration * dt
+        # The trapezoid rule, for the step that `_smooth` takes at the new acceleration.
         self._raw += (now.acceleration - self._goal_acceleration) * (-dt / 2)
         self._goal_acceleration, self._goal_jerk = now.acceleration, now.jerk
         reach, gain = limits.reach, self._gain(dt)
         _, taken = reach.saturate(to_body @ now.acceleration, to_body @ now.velocity, 1.0)
         offset = offset - self.lead + before.times(limits.delays)
-        closing, slope = self._closing(
-            dt, to_body, offset, max(share - _FEEDBACK - taken, _LEAST_SPARE), False
-        )
+        spare = max(share - _FEEDBACK - taken, _LEAST_SPARE)
+        closing, slope = self._closing(dt, to_body, offset, spare, False)
         velocity = before + offset * closing
         if speed := velocity.norm():
             top = limits.top_speed(to_body @ velocity / speed, 1.0)
@@ -181,11 +183,8 @@ class ReferenceFilter:
             # With too light a body or too long a step, drag would overshoot zero speed.
             wanted = (attitude @ allowed).limited(self._raw.norm() / (dt or 1e-9) + wanted.norm())
         if isinstance(self._smoother, MovingAverages):
-            # A reversal that comes unforeseen is split in two, as a coast would have split it.
-            window, own = WINDOWS[0] * self._in_force.smoothing, wanted - self._goal_acceleration
-            own, before = own.horizontal(), self._smoother.raw_at(window - dt).horizontal()
-            most = max(own.norm(), before.norm(), effort * reach.least)
-            wanted += before + (own - before).limited(most) - own
+            own, before = wanted - self._goal_acceleration, self._smoother.raw_at(self._window - dt)
+            wanted += in_two(own, before, effort * reach.least) - own
         return wanted
 
     def _smooth(self, dt: float, wanted: Vector) -> None:
@@ -204,25 +203,6 @@ class ReferenceFilter:
         self.velocity = self.planned - self._delayed.times(latency)
         self.lead = self._raw * (3 * self._in_force.smoothing) - smoother.held_distance
         self.lead += self.velocity.times(latency)
-
-    def _bang_bang(self, dt: float, offset: Vector, velocity: Vector, wanted: Vector) -> Vector:
-        """`wanted`, with its part along the way shaped so that tilting keeps within the torque.
-
-        A large move drives, coasts, and brakes right to the goal, with no tail. The coast splits
-        the tilt's reversal in two. A small move has no time for that, so it drives more gently.
-        """
-        if not (dt and (distance := offset.norm())):
-            return wanted
-        (brake, top, _, drive), way = self._ahead, offset / distance
-        window, speed = WINDOWS[0] * self.limits.smoothing, max(velocity.dot(way), 0.0)
-        needed, along = speed**2 / (2 * distance + speed * dt), wanted.dot(way)
-        if needed >= _COMMITTED * brake or speed > 2 * window * brake:
-            along = (top - speed) * self._gain(dt)
-            if (spare := distance / speed - speed / (2 * brake) + dt / 2) < window + 2 * dt:
-                along = min(along, -needed * clamp(1 - spare / dt, 0.0, 1.0))
-        elif velocity.dot(way) > -window * drive:
-            along = min(along, max(drive / 2, distance / (3 * window) ** 2))
-        return wanted.without(way) + way * min(along, _OVERASKED * drive)
 
     def _gain(self, dt: float) -> float:
         """From an error in velocity to an acceleration. It damps the tail critically."""
@@ -245,9 +225,9 @@ class ReferenceFilter:
             brake = reach.least if turning else reach.acceleration(-body)
             drive = effort * reach.acceleration(body)
             top = limits.top_speed(body, effort)
-            brake *= effort * (_EXACT_BRAKE if limits.tilts else _BRAKE)
-            self._ahead = (brake, top, reach.drag_rate(body, top), drive)
-        brake, top, drag_rate, _ = self._ahead
+            brake *= effort * (braking_share(self._way) if limits.tilts else _BRAKE)
+            self._ahead = Way(drive, brake, top, reach.drag_rate(body, top))
+        _, brake, top, drag_rate = self._ahead
         speed, slope = tail * distance, tail
         if speed > (knee := brake / tail):
             root = sqrt(2 * brake * distance - knee * knee)

@@ -51,6 +51,7 @@ class Lags(Smoother):
 _CORNERS = np.array([*product((0, 1), repeat=3)])
 _TAPS, _SIGNS = _CORNERS @ WINDOWS, (-1.0) ** _CORNERS.sum(axis=1) / prod(WINDOWS)
 _ORDERS = np.arange(1, 6)
+_SCALES = np.array([[-1.0], [-1.0], [0.0], [1.0], [2.0]])
 _FACTORIALS = np.array([[factorial(order)] for order in _ORDERS])
 _SPAN, _DELAY = sum(WINDOWS), sum(WINDOWS) / 2
 _RAMP = (np.arange(20) + 0.5) / 20
@@ -65,7 +66,7 @@ class MovingAverages(Smoother):
     """
 
     def __init__(self) -> None:
-        self._raw = ZERO
+        self._raw = self._jerk_ahead = ZERO
         self._ages, self._steps = np.array([np.inf]), np.zeros((1, 3))
         """The raw acceleration as a sum of steps. The first stands for all that have passed."""
 
@@ -81,10 +82,15 @@ class MovingAverages(Smoother):
         responses = since ** _ORDERS[:, None, None] @ _SIGNS / _FACTORIALS
         responses[3] = ages - responses[3]
         responses[4] += ages * (_DELAY - ages / 2)
-        rows = responses @ self._steps * smoothing ** (_ORDERS[:, None] - 3.0)
-        self.snap, self.jerk, self.acceleration, self.held_velocity, distance = map(
+        # A torque is held for a step, so it gets that step's mean snap: a difference of the jerk.
+        early = np.maximum(ages[:, None] + dt / (2 * smoothing) - _TAPS, 0.0)
+        responses[0] = early**2 @ _SIGNS / 2
+        rows = responses @ self._steps * smoothing**_SCALES
+        jerk_ahead, self.jerk, self.acceleration, self.held_velocity, distance = map(
             Vector._make, rows.tolist()
         )
+        self.snap = (jerk_ahead - self._jerk_ahead) / dt if dt else ZERO
+        self._jerk_ahead = jerk_ahead
         # The reference is integrated with the velocity at each step's end.
         self.held_distance = distance - self.held_velocity * (dt / 2)
 
@@ -98,8 +104,9 @@ class MovingAverages(Smoother):
         ages = np.append(self._ages, _RAMP * span)
         steps = np.vstack([self._steps, [jerk * (span / len(_RAMP))] * len(_RAMP)])
         order = np.argsort(-ages)
-        self._ages, self._steps = ages[order], steps[order]
+        self._ages, self._steps, ahead = ages[order], steps[order], self._jerk_ahead + jerk
         self.update(0.0, self._raw, smoothing)
+        self._jerk_ahead = ahead
 
 
 def smoother_for(limits: MotionLimits) -> Smoother:

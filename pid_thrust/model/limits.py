@@ -76,7 +76,7 @@ class MotionLimits:
         if not self.tilts:
             return whole
         by = _LEAST_SLACK / _slack(self.effort)
-        return replace(whole, smoothing=self.smoothing * by, tail=_JOINING * self.tail / by)
+        return replace(whole, smoothing=self.smoothing * by, tail=_JOINING * self.tail)
 
     def against(self, disturbance: Vector) -> "MotionLimits":
         """While an acceleration from outside, in the body frame, takes some of the thrust."""
@@ -127,7 +127,7 @@ def travel_limits(
     tail = _TAIL * min(loop.bandwidth for loop in loops)
     if capability.tilts:
         forces, latency, smoothing, tail = tilting_limits(dynamics, capability, gains)
-        smoothing, tail = smoothing * _slack(options.effort), tail / _slack(options.effort)
+        smoothing, tail = smoothing * _slack(options.effort), tail / _LEAST_SLACK
     hull = hull_limits(dynamics, capability, gains)
     forces = forces.within(hull.tipping)
     reach = Reach(

@@ -15,6 +15,8 @@ WINDOWS = (2.4, 2.4, 1.2)
 bound the torque, and the third how fast it changes."""
 _SHARPEST = 0.7
 """Of the latency, predicted or not: a shorter window than this would gain nothing."""
+_DELAYS = 2.5
+"""A window lasts this many of the loop's delays, for feedback to mend a wrong inertia in it."""
 _TAIL = 0.4
 """Over the first window. With a quicker tail, a small move would saturate the torque."""
 _HEADROOM = 0.15
@@ -47,7 +49,7 @@ def tilting_limits(
     latency, torque = max(loop.latency for loop in leans), min(loop.acceleration for loop in leans)
     forces = _tilt_envelope(dynamics, capability, gains)
     slope = 1 / forces.load(BASIS[capability.level_axes[0]] * abs(dynamics.net_weight))
-    window = max(sqrt(slope / torque), _SHARPEST * (latency + gains.predicted))
+    window = max(sqrt(slope / torque), _SHARPEST * (latency + gains.predicted), _DELAYS * gains.delay)
     return forces, latency, window / WINDOWS[0], _TAIL / window
 
 
