@@ -11,7 +11,7 @@ from pid_thrust.allocation.stage import DampedStage
 from pid_thrust.allocation.stages import Stages
 from pid_thrust.config.hardware import Thruster
 from pid_thrust.config.options import AllocationOptions
-from pid_thrust.geometry import Triple, wrap
+from pid_thrust.geometry import ZERO, Triple, wrap
 from pid_thrust.signals import Array
 from pid_thrust.vehicle import layout
 
@@ -24,6 +24,8 @@ _PERSISTS = 0.6
 """The length that the mean of the recent directions, as unit vectors, must then have."""
 _EASE = 0.3
 """In s: the time constant with which it turns for a slight force, so that it ignores noise."""
+_HALF_ROUND = 0.85 * pi
+"""In rad: a swing for which either way round will do."""
 
 
 class _Trend:
@@ -60,6 +62,8 @@ class Steerer:
         self._stage = stages.new_stage(DampedStage)
         self._matrix = self._stage.solver.parameters[stages.problem.matrix]
         self.angles = np.array([thruster.rest_angle for thruster in thrusters])
+        self.upcoming = ZERO
+        """A direction in the body frame. The thrusters turn to push that way, ahead of need."""
         self._trends = [_Trend(t.steering.max_rate) for t in thrusters if t.steering]
 
     def configure(
@@ -76,16 +80,17 @@ class Steerer:
         self.matrix = layout.wrench_matrix(self._thrusters, center, self.angles.tolist()) * health
 
     def solve(self, request: Array, limits: Array, dt: float | None) -> Array | None:
-        steered = self.aiming.steered
-        aim = self.aiming.aim(request, limits, self.angles[steered].tolist(), dt)
+        steered, early = self.aiming.steered, any(self.upcoming)
+        aimed = request + np.append(self.upcoming, ZERO) * self._unit if early else request
+        aim = self.aiming.aim(aimed, limits, self.angles[steered].tolist(), dt)
         if aim is None:
             return None
         self._turn(aim, dt)
-        preferred = aim.forces.copy()
+        preferred = aim.forces * (not early)
         for i, angle in zip(steered, aim.angles, strict=True):
             preferred[i] *= cos(angle - self.angles[i])
         self._stage.follow(self.matrix, self._lengths, self._gives, preferred)
-        solution = self._stage.solve(aim.wrench, limits, 1e-8)
+        solution = self._stage.solve(request if early else aim.wrench, limits, 1e-8)
         return None if solution is None else solution * self._unit
 
     def _turn(self, aim: Aim, dt: float | None) -> None:
@@ -93,6 +98,9 @@ class Steerer:
         for k, i in enumerate(self.aiming.steered):
             steering, goal = self.aiming.sectors[k].steering, aim.angles[k]
             share = aim.forces[i] / self._thrusters[i].strength
+            if any(self.upcoming) and abs(wrap(goal - angles[i])) > _HALF_ROUND:
+                # Thrust dies away during the swing. Opposite ways round, its side forces cancel.
+                goal = wrap(angles[i] + (-1) ** k * pi / 2)
             if dt is not None:
                 turn = self._trends[k].turn(dt, angles[i], goal, share)
                 angles[i] = steering.toward(angles[i], goal, turn)

@@ -3,6 +3,7 @@
 from math import atan2, dist
 
 from pid_thrust.geometry import ZERO, Rotation, Vector, swing
+from pid_thrust.guidance.azimuth import AzimuthLaw, swing_time
 from pid_thrust.guidance.boat import BoatLaw
 from pid_thrust.guidance.rocket import RocketLaw
 from pid_thrust.guidance.thrust_direction import EPSILON, ThrustDirection, Underway
@@ -30,12 +31,14 @@ class Pointing:
         self._model, engine, options = model, model.engine, model.vehicle.guidance
         self.use = NEVER
         if engine is not None:
-            kind = BoatLaw if engine.has_keel else RocketLaw
+            kind: type[ThrustDirection] = BoatLaw if engine.has_keel else RocketLaw
+            if engine.flat and not engine.needed and swing_time(model):
+                kind = AzimuthLaw
             if kind is not self._kind:
                 self._law, self._kind = kind(), kind
-            self._law.engine, self._law.radius = engine, model.parking_radius
+            self._law.configure(model, engine)
             self._axes = (0, 1) if engine.flat else (0, 1, 2)
-            quicker = options.turn_first and options.law == "planned"
+            quicker = options.law == "planned" and (options.turn_first or not kind.turns_hull)
             self.use = ALWAYS if engine.needed else IF_QUICKER if quicker else NEVER
 
     @property
@@ -71,7 +74,7 @@ class Pointing:
     ) -> Target:
         """What is left for the two tracks: while `active`, the height and the law's attitude."""
         motion, given, was_active = estimate.motion, target.attitude_given, self.active
-        if self.use == NEVER or (self.use == IF_QUICKER and given and not self.turns_alone):
+        if self.use == NEVER or not (self.use == ALWAYS or self._may(target) or self.turns_alone):
             return target
         replanned = self._decide(motion, target)
         if self.active:
@@ -103,7 +106,12 @@ class Pointing:
             velocity=reference.velocity.replacing(axes, velocity),
             planned_velocity=reference.planned_velocity.replacing(axes, velocity),
             acceleration=reference.acceleration.replacing(axes, self._law.push),
+            upcoming=self._law.upcoming,
         )
+
+    def _may(self, target: Target) -> bool:
+        """Whether a law that is not needed leaves the attitude as it was ordered."""
+        return not (target.attitude_given and self._law.turns_hull)
 
     def _by_helm(self, reference: Reference, motion: Motion) -> Reference:
         """Leave the attitude loops only their share of the errors, and feed the helm forward."""
@@ -120,14 +128,16 @@ class Pointing:
     def _decide(self, motion: Motion, target: Target) -> bool:
         """Set `active`. Returns whether the goal is a new one."""
         law, goal, planned = self._law, target.position, self._planned_for
-        optional, replanned = self.use == IF_QUICKER and not target.attitude_given, False
+        optional, replanned = self.use == IF_QUICKER and self._may(target), False
         far = planned and max(_NEW_GOAL * dist(planned, motion.position), law.radius)
         if goal and not (planned and far and dist(goal, planned) <= far):
             self._planned_for, replanned = goal, True
             self._stuck_for = 0.0
             law.replan()
             if optional and not self.active and not any(target.velocity):
-                self.active = law.engine.worth_turning(goal - motion.position, motion.orientation)
+                self.active = law.is_quicker(
+                    goal - motion.position, motion.orientation, target.attitude
+                )
         self.active = self.use == ALWAYS or (self.active and optional and goal is not None)
         if {*motion.unknown_position, *motion.unknown_velocity} & {*self._axes}:
             self.active = False
@@ -148,6 +158,7 @@ class Pointing:
         if self.use == ALWAYS:  # Any other vehicle leaves a current to its side thrusters.
             through_water, current = estimate.through_water._replace(z=velocity.z), estimate.current
         now = Underway(
+            motion.orientation,
             nose._replace(x=nose.x or EPSILON).unit(),
             self._turnable(motion.orientation @ motion.rate_body),
             self._level(velocity),

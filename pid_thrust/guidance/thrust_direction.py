@@ -3,9 +3,10 @@
 from math import acos, sqrt
 from typing import NamedTuple
 
-from pid_thrust.geometry import ZERO, Vector, clamp
+from pid_thrust.geometry import ZERO, Rotation, Vector, clamp
 from pid_thrust.guidance.tracks import Target
 from pid_thrust.model.engine import Engine
+from pid_thrust.model.model import Model
 
 EPSILON = 1e-9
 _SIDE_EFFORT = 0.7
@@ -19,6 +20,7 @@ quarter turn, the vehicle keeps the heading that holds it there."""
 class Underway(NamedTuple):
     """The vehicle's centre of mass and what is around it, in the world frame."""
 
+    attitude: Rotation
     nose: Vector
     rate: Vector
     velocity: Vector
@@ -34,17 +36,25 @@ class ThrustDirection:
     Within `radius` of the goal it parks and has no direction, so that the vehicle does not circle.
     """
 
-    engine: Engine
-    radius: float
+    turns_hull = True
 
     def __init__(self) -> None:
         self.restart()
+
+    def configure(self, model: Model, engine: Engine) -> None:
+        self.engine, self.radius = engine, model.parking_radius
+
+    def is_quicker(self, offset: Vector, attitude: Rotation, final: Rotation | None) -> bool:
+        """Than the planned law, for a vehicle that can do without this one."""
+        return self.engine.worth_turning(offset, attitude)
 
     def restart(self) -> None:
         self.parked, self.push = True, ZERO
         self.direction: Vector | None = None
         self.helm, self.on_helm = ZERO, 0.0
         """An angular acceleration, and the share by which it replaces the attitude loops."""
+        self.upcoming = ZERO
+        """The direction of the next push, if the thrusters are to turn to it now."""
         self._thrust = self._delivered = self._parked_for = 0.0
         self.replan()
 
