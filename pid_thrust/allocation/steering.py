@@ -23,7 +23,10 @@ _NONE, _SLIGHT = 1e-6, 0.05
 _PERSISTS = 0.6
 """The length that the mean of the recent directions, as unit vectors, must then have."""
 _EASE = 0.3
-"""In s: the time constant with which it turns for a slight force, so that it ignores noise."""
+"""In s: the time constant with which it turns for a slight force, so that it ignores noise. It
+is less in proportion for steering that is quicker than 1 rad/s."""
+_MEMORY = 2.0
+"""In rad: directions are averaged over the time that the thruster takes to turn this far."""
 _HALF_ROUND = 0.85 * pi
 """In rad: a swing for which either way round will do."""
 
@@ -32,7 +35,8 @@ class _Trend:
     """Tells a slight force that lasts from noise."""
 
     def __init__(self, max_rate: float) -> None:
-        self._max_rate, self._memory = max_rate, max(pi / 2 / max_rate, 2.0)
+        self._max_rate, self._memory = max_rate, _MEMORY / max_rate
+        self._ease = _EASE / max(max_rate, 1.0)
         self._direction, self._side = 0j, 0.0
 
     def turn(self, dt: float, angle: float, goal: float, share: float) -> float:
@@ -42,13 +46,13 @@ class _Trend:
         side = copysign(size > _NONE, way)
         fading = 1 - exp(-dt / self._memory)
         self._direction += (direction - self._direction) * fading
-        self._side += (side - self._side) * (1 - exp(-dt / _EASE))
+        self._side += (side - self._side) * (1 - exp(-dt / self._ease))
         # Half a turn away, either side will do.
         one_sided = abs(way) > pi / 2 or self._side * side > _PERSISTS
         persists = one_sided and (self._direction * direction.conjugate()).real > _PERSISTS
         if size < _SLIGHT and not persists:
             return 0.0
-        lag = _EASE * max(2 - size / _SLIGHT, 0.0) ** 2
+        lag = self._ease * max(2 - size / _SLIGHT, 0.0) ** 2
         return min(self._max_rate * dt, abs(way) * dt / (lag + dt) if lag else inf)
 
 

@@ -24,7 +24,10 @@ class HullControl:
 
     def configure(self, model: Model) -> None:
         self._dynamics, self._limits = model.dynamics, model.travel.hull
-        self._max_tilt, self._gain = model.gains.max_tilt, _BARRIER / model.gains.travel[0].latency
+        # Easing off takes no steering, so the time for that is left out of the latency.
+        easing = max(t.time_constant for t in model.vehicle.thrusters) + model.gains.reaction
+        self._max_tilt = model.gains.max_tilt
+        self._gain = _BARRIER / min(model.gains.travel[0].latency, easing)
         self._driven = model.capability.mask(3)
         self._lags = Vector(*model.capability.lag[3:].tolist())
 

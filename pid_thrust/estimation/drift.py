@@ -11,7 +11,7 @@ _LIKELY_CURRENT = 0.3
 _SEAWAY = 0.01
 """In m²/s: the spectral density of wave motion, 0.1 m/s that lasts for about a second."""
 _MEMORY = 20.0
-"""In s: the current is averaged over a few periods of the waves."""
+"""In s: the current is averaged over a few periods of the waves, or a ship's quarter turn."""
 _MODEL_ERROR = 0.25
 """The share by which the file's thrust and drag may be wrong."""
 _SEEN = np.hstack([np.eye(2), np.eye(2)])
@@ -49,7 +49,8 @@ class SetAndDrift:
 
         axes = np.array(attitude.matrix())[:2]
         doubt = np.array((abs(force) + abs(load)).over(dynamics.mass)) * _MODEL_ERROR
-        transition, noise = np.eye(4), np.eye(4) * (_SEAWAY / _MEMORY**2)
+        memory = max(_MEMORY, model.engine.quarter_turn if model.engine else 0.0)
+        transition, noise = np.eye(4), np.eye(4) * (_SEAWAY / memory**2)
         transition[:2, :2] = axes / slowing @ axes.T
         noise[:2, :2] = axes * (doubt**2 * _MEMORY) @ axes.T
         self._covariance = transition @ self._covariance @ transition.T + noise * dt

@@ -83,7 +83,7 @@ class BoatLaw(ThrustDirection):
         # A move is planned within the effort. Braking and stemming may take the rest.
         spare = self._pressed or thrust * relative.dot(now.nose) < 0.0
         most = 1 / engine.effort if spare else 1.0
-        if not engine.pivots:
+        if engine.ponderous or not engine.pivots:
             thrust = self._with_helm(now, thrust, speed + stream.dot(now.nose))
         return clamp(thrust, -most * engine.backward, most * engine.forward)
 
@@ -92,17 +92,20 @@ class BoatLaw(ThrustDirection):
         engine, speed = self.engine, now.through_water.dot(now.nose)
         astray = angle_between(now.nose, self.direction or now.nose)
         fast = max(abs(wanted), abs(speed)) / engine.steerage_way
-        self.on_helm = clamp(2 - max(fast, astray / _STEADY), 0.0, 1.0)
+        self.on_helm = clamp(2 - max(fast, astray / _STEADY), engine.ponderous, 1.0)
         gentle = (engine.linear + engine.quadratic * abs(wanted)) * wanted
-        gentle += (wanted - speed) * min(2 * engine.helm_frequency, engine.gain)
+        gentle += (wanted - speed) * min((2 + 2 * engine.pivots) * engine.helm_frequency, engine.gain)
         thrust += (gentle - thrust) * self.on_helm
+        if engine.pivots:
+            self.helm = helm(engine, now, self.direction, thrust)
+            return thrust
         if astray > _STEADY or self._stemming or not engine.backward:
             self._pushing = self._gear
         elif thrust * self._pushing < -_GEAR_CHANGE * engine.steerage:
             self._pushing = -self._pushing
         thrust = max(thrust * self._pushing, 0.0)
         self.helm = helm(engine, now, self.direction, thrust)
-        steering = self.helm.norm() * engine.turning_radius * self.on_helm
+        steering = self.helm.norm() * engine.turning_radius
         return self._pushing * max(thrust, steering)
 
     def _choose_phase(self, now: Underway, goal: Target, offset: Vector, stream: Vector) -> None:
@@ -225,7 +228,7 @@ class BoatLaw(ThrustDirection):
 
     def _inside_turning_circle(self, bow: Vector, offset: Vector) -> bool:
         """If so, turning toward the goal would only go round it, so the boat stands on (Dubins)."""
-        room = _SEA_ROOM * self.engine.turning_radius
+        room = max(_SEA_ROOM * self.engine.turning_radius, self.engine.steady_radius)
         return offset.dot(offset) < 2 * room * offset.without(bow).norm()
 
     def _surge(

@@ -23,6 +23,8 @@ def helm(engine: Engine, now: Underway, direction: Vector | None, thrust: float)
         error = side * (angle_between(now.nose, direction) / (side.norm() + EPSILON))
     rate, (linear, quadratic) = error * (frequency / 2), engine.turning_drag
     wanted = (rate - now.rate) * (2 * frequency) + rate * (linear + quadratic * rate.norm())
+    if engine.pivots:
+        return wanted.limited(engine.spin)
     astray = (error - now.rate / frequency).norm()
     allowed = abs(thrust) + engine.steerage * clamp(astray / _WELL_OFF, 0.0, 1.0) ** 2
     return wanted.limited(min(allowed, engine.steerage) / engine.turning_radius)

@@ -99,12 +99,13 @@ class Pointing:
         """Replace the reference's travel by the law's push, on the axes that the law flies."""
         axes, velocity = self._axes, motion.velocity_world
         travel.position = travel.position.replacing(axes, motion.position)
+        planned = self._velocity if self._law.engine.ponderous else velocity
         if self._law.on_helm:
             reference = self._by_helm(reference, motion)
         return reference._replace(
             position=travel.position,
             velocity=reference.velocity.replacing(axes, velocity),
-            planned_velocity=reference.planned_velocity.replacing(axes, velocity),
+            planned_velocity=reference.planned_velocity.replacing(axes, planned),
             acceleration=reference.acceleration.replacing(axes, self._law.push),
             upcoming=self._law.upcoming,
         )
@@ -157,6 +158,9 @@ class Pointing:
         through_water, current = velocity, ZERO
         if self.use == ALWAYS:  # Any other vehicle leaves a current to its side thrusters.
             through_water, current = estimate.through_water._replace(z=velocity.z), estimate.current
+            if self._law.engine.ponderous:
+                velocity = through_water + current
+        self._velocity = velocity
         now = Underway(
             motion.orientation,
             nose._replace(x=nose.x or EPSILON).unit(),

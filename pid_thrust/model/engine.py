@@ -1,7 +1,7 @@
 """What a vehicle can do by pointing its strongest thrust, and whether that is worth the turn."""
 
 from dataclasses import dataclass
-from math import acos, pi, sqrt
+from math import acos, inf, pi, sqrt
 
 import numpy as np
 
@@ -34,6 +34,8 @@ _KEEL_LENGTHS = 5.0
 _STEERING_LAGS, _WAVE_TIME = 3.0, 4.0
 """An offset from a line closes in that many lags of the steering, which damps it well, and in no
 less than this many s, so that a small boat does not turn after each wave."""
+_PONDEROUS = 40.0
+"""In s for a quarter turn: several periods of the waves."""
 _PATIENCE = 6.0
 """In closing times, which leave a four-hundredth of an offset."""
 _RUN_ON, _DEAD_SLOW = 3.0, 0.2
@@ -82,6 +84,8 @@ class Engine:
             for force in (nose.forward, nose.backward)
         )
         limit = min(travel.max_speed, travel.hull.speed(nose.direction))
+        self.steerable = _steerable_speed(nose, dynamics, capability, gains)
+        limit = min(limit, self.steerable)
         self.tops = [
             push and min(limit, dynamics.speed_at(axis, push * mass))
             for push in (self.forward, self.backward)
@@ -127,10 +131,16 @@ class Engine:
         """The speed at which drag takes as much thrust as the attitude loops plan to turn with."""
         spin = float(min(capability.acceleration[turns])) / STEERING_SHARE
         gyration = float(dynamics.per_axis[turns[0]]) / mass
+        self.spin = STEERING_SHARE * spin * (1.0 if self.pivots else 2.0)
+        """The most angular acceleration that is asked for at low speed."""
         self.turning_radius = 0.0 if self.pivots else max(self.steerage / spin, gyration / size)
         """Of the circle on which a turn from rest begins, at any thrust."""
         drags = dynamics.linear_damping[turns[0]], dynamics.quadratic_damping[turns[0]]
         self.turning_drag = [drag / float(dynamics.per_axis[turns[0]]) for drag in drags]
+        rate = dynamics.speed_at(turns[0], spin * float(dynamics.per_axis[turns[0]]))
+        way = dynamics.speed_at(axis, self.steerage * mass)
+        self.steady_radius = 0.0 if self.pivots or way == inf else way / rate / 2
+        """Of the circle on which that turn ends, once drag has caught up. Sideslip halves it."""
         slowing = self.quadratic + self.linear / _DEAD_SLOW
         gliding = _RUN_ON / slowing if self.has_keel and slowing and not self.backward else 0.0
         self.run_on = 0.0 if self.pivots else max(gliding, size, self.turning_radius)
@@ -139,7 +149,11 @@ class Engine:
         """In rad/s: of its steering at low speed."""
         self.steering_lag = max(turning.delays) + 1 / turning.tail
         """From asking for a heading a little way off, to having most of it."""
-        if not self.pivots:
+        self.ponderous = self.has_keel and nose.needed and self.quarter_turn > _PONDEROUS
+        """Whether it is so slow that thrust which answered each wave would leave none to move."""
+        if self.ponderous:
+            self.gain = min(self.gain, 4 * self.helm_frequency)
+        if self.ponderous or not self.pivots:
             self.steering_lag = max(self.steering_lag, 1.5 / self.helm_frequency)
         self.closing_time = max(
             _STEERING_LAGS * self.steering_lag, self.quarter_turn / (pi / 2), _WAVE_TIME
@@ -207,3 +221,20 @@ def _has_couple(span: Array, turn: int) -> bool:
     forces, torque = span[:3], span[turn]
     alone = torque - torque @ np.linalg.pinv(forces) @ forces
     return bool(np.linalg.norm(alone) > 1e-3 * np.linalg.norm(torque))
+
+
+def _steerable_speed(
+    nose: Nose, dynamics: Dynamics, capability: Capability, gains: GainSet
+) -> float:
+    """Above this speed u, a boat sheers off its course more quickly than the steering can answer.
+
+    Sway and yaw, damped at the rates a and b, diverge at the rate s for which
+    (s + a) (s + b) = u² (m_y - m_x) m_x / (m_y I). The loop's latency bounds s.
+    """
+    up = capability.up_axis
+    if not (nose.flat and nose.needed):
+        return inf
+    side, mass, rate = 3 - up - nose.axis, dynamics.per_axis, 1 / gains.turning[up].latency
+    munk = (mass[side] - mass[nose.axis]) * mass[nose.axis] / (mass[side] * mass[3 + up])
+    a, b = (dynamics.linear_damping[axis] / mass[axis] for axis in (side, 3 + up))
+    return sqrt((rate + a) * (rate + b) / munk) if munk > 0.0 else inf

@@ -9,6 +9,8 @@ from pid_thrust.model.model import Model
 
 _GUSTS = 2.0
 """Standard deviations of gust that are added to the current."""
+_SHEERS = 1.5
+"""Of the flow: the speed that a boat must be able to steer at, to make headway against it."""
 _RESERVE = 1.1
 """Of the true weight: the least thrust that leaves something to fly with."""
 _DEAD = 0.5
@@ -62,6 +64,9 @@ def _of_flow(model: Model) -> Iterator[str]:
     share = plant.thrusters.gain / (1 + max(plant.drag_error, 0.0))
     if (top := min(travel.reach.top_speed(way, share) for way in ways)) < flow:
         yield f"it can stem {top:.2g} m/s, and the plant's flow reaches {flow:.2g} m/s"
+    if model.engine and (limit := model.engine.steerable) < _SHEERS * flow:
+        cause = "it sheers off its course more quickly than it can steer"
+        yield f"the plant's flow reaches {flow:.2g} m/s, and over {limit:.2g} m/s {cause}"
     if (limit := travel.hull.speed(level[0])) < flow:
         cause = travel.hull.cause(level[0])
         yield f"the plant's flow reaches {flow:.2g} m/s, and over {limit:.2g} m/s {cause}"
