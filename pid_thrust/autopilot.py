@@ -309,9 +309,9 @@ class Autopilot:
 
     @property
     def findings(self) -> list[str]:
-        """What is wrong with the thrusters or the sensors, short of an alarm."""
+        """What is wrong with the thrusters, the sensors or the order, short of an alarm."""
         sensors = *self._monitors.findings, self._now.estimate.finding
-        found = *self._fault_manager.findings.values(), *sensors
+        found = *self._fault_manager.findings.values(), *sensors, self._commander.lacks
         return list(dict.fromkeys(filter(None, found)))
 
     @property

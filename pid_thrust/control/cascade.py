@@ -6,7 +6,7 @@ from pid_thrust.control.tilt import Tilt
 from pid_thrust.control.vector import VectorPID
 from pid_thrust.geometry import ZERO, Rotation, Vector
 from pid_thrust.model.model import Model, Trim
-from pid_thrust.records import Reference
+from pid_thrust.records import Estimate, Reference
 from pid_thrust.signals import Motion
 
 
@@ -53,18 +53,10 @@ class Cascade:
         self.turning.rate.fell_short(angular_body)
 
     def update(
-        self,
-        dt: float,
-        motion: Motion,
-        reference: Reference,
-        disturbance: Trim,
-        passage: tuple[Vector, Vector] | None = None,
+        self, estimate: Estimate, reference: Reference, disturbance: Trim
     ) -> tuple[Vector, Vector]:
-        """The force and the torque, in the body frame. They cancel the `disturbance`.
-
-        `passage` is the vehicle's velocity, reckoned where it is not measured, and the current.
-        """
-        velocity, current = passage or (motion.velocity_world, ZERO)
+        """The force and the torque, in the body frame. They cancel the `disturbance`."""
+        dt, motion, velocity = estimate.dt, estimate.motion, estimate.reckoned
         attitude, dynamics = motion.orientation, self._dynamics
         to_body = attitude.inverse()
         rate, planned_rate = to_body @ reference.rate, to_body @ reference.planned_rate
@@ -83,7 +75,9 @@ class Cascade:
                 self.velocity.fell_short(attitude @ (wanted - force).over(dynamics.mass))
                 force = force.times(self._driven)
             if dynamics.has_munk:
-                coming = velocity - current + reference.planned_velocity - reference.velocity
+                coming = (
+                    velocity - estimate.current + reference.planned_velocity - reference.velocity
+                )
                 munk = self._hull.munk(to_body @ coming, motion.rate_body, error)
                 load_torque += munk - dynamics.munk(flow)
         else:

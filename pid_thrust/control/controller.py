@@ -136,7 +136,7 @@ class Controller:
             self._cascade.anti_windup(*feedback.shortfall)
         disturbance = self._where_closed(estimate.disturbance, reference)
         self._steady = self._where_closed(estimate.steady, reference)
-        force, torque = self._cascade.update(estimate.dt, estimate.motion, reference, disturbance)
+        force, torque = self._cascade.update(estimate, reference, disturbance)
         if reference.afloat and reference.afloat.resting:
             return self._at_rest(force, torque, reference.afloat, estimate.motion)
         return (*force, *torque)

@@ -9,7 +9,7 @@ from pid_thrust.estimation.channels import Channels
 from pid_thrust.estimation.drag import TYPICAL_DRAG, DragEstimator
 from pid_thrust.estimation.innovations import ChangeDetector, NoiseMeter
 from pid_thrust.estimation.kalman import DISTURBANCE, TWIST, KalmanFilter
-from pid_thrust.estimation.prediction import Body, Predictor
+from pid_thrust.estimation.prediction import Body, Predictor, munk_of_current
 from pid_thrust.estimation.thrust_history import Thrust
 from pid_thrust.geometry import IDENTITY, ZERO, Vector, by_turn
 from pid_thrust.model.bandwidth import Sensor
@@ -49,6 +49,8 @@ class BodyFilter:
         """Each channel's standard deviation, as of the last `tune`."""
         self.has_waves = bool(wave_axes(model))
         self.predictor = Predictor(model.dynamics, Body(ZERO, IDENTITY, ZERO, ZERO), Trim())
+        self.current = ZERO
+        """The flow that the Munk moment is taken for, in the world frame."""
         self.drag, self.learns_drag = DragEstimator(), False
         self.blind: tuple[int, ...] = ()
         """The world's axes with neither a position nor a velocity."""
@@ -99,7 +101,17 @@ class BodyFilter:
             self.covariance[level, level] += (TYPICAL_DRAG * body.velocity.horizontal().norm()) ** 2
         self.meter.restart()
         self._changes = ChangeDetector()
-        self.predictor = Predictor(self.model.dynamics, body, disturbance)
+        self.predictor = Predictor(self.model.dynamics, body, disturbance, self.current)
+
+    def set_current(self, current: Vector) -> Vector:
+        """Returns the angular disturbance that the new current explains, which the filter drops."""
+        dynamics, body = self.model.dynamics, self.predictor.body
+        before, after = (munk_of_current(dynamics, body, one) for one in (self.current, current))
+        explained = dynamics.inverse_inertia @ (before - after)
+        linear, angular = self.predictor.disturbance
+        self.current = current
+        self.predictor = Predictor(dynamics, body, Trim(linear, angular - explained), current)
+        return explained
 
     def update(self, dt: float, thrust: Thrust, sample: Motion, news: Array) -> None:
         """`thrust` is the mean over the `dt` since the last sample. Raises Diverged."""
@@ -120,7 +132,8 @@ class BodyFilter:
         if self.learns_drag:
             linear += self.drag.update(dt, body.velocity - self.predictor.body.velocity, push)
         body = Body(body.position + shift, attitude, body.velocity + speed, body.rate + spin)
-        self.predictor = Predictor(dynamics, body, Trim(linear + push, angular + twist))
+        disturbance = Trim(linear + push, angular + twist)
+        self.predictor = Predictor(dynamics, body, disturbance, self.current)
 
         travel, turning = self.model.gains.travel[0], self.model.gains.turning[0]
         cycles = dt * travel.observer.loop, dt * turning.observer.loop

@@ -72,14 +72,17 @@ class Observer:
         filtered = self._filter_sample(dt, thrust_before, odometry.motion, news, kept)
         self._reckon_drift(odometry, dt, thrust_before)
 
-        motion, felt, steady = self._for_the_loops(odometry, filtered, thrust_since)
+        body, felt, steady = self._for_the_loops(odometry, filtered, thrust_since)
+        center = self._model.dynamics.center_of_mass
+        motion = body.motion(center, odometry.motion.unknown_position, self._filter.blind)
         disturbance = felt if self._closed else steady
         sensing = felt, news, self._filter.noise, self._filter.covariance, self._finding
-        self._estimate = Estimate(odometry, motion, disturbance, steady, self._current, *sensing)
-        if self._drift:
-            self._estimate = self._estimate._replace(through_water=self._drift.through_water)
-        if self._filter.learns_drag:
-            self._estimate = self._estimate._replace(drag_rate=self._filter.drag.rate)
+        self._estimate = Estimate(
+            *(odometry, motion, disturbance, steady, self._current, *sensing),
+            drag_rate=self._filter.drag.rate * self._filter.learns_drag,
+            through_water=self._drift.through_water if self._drift else ZERO,
+            reckoned=body.velocity,
+        )
         return self._estimate
 
     def _reckon_drift(self, odometry: Odometry, dt: float, thrust: Thrust) -> None:
@@ -98,7 +101,7 @@ class Observer:
 
     def _for_the_loops(
         self, odometry: Odometry, filtered: bool, thrust: Thrust
-    ) -> tuple[Motion, Trim, Trim]:
+    ) -> tuple[Body, Trim, Trim]:
         """The motion now, the disturbance, and its steady part, as far as they are to be used."""
         vehicle, kalman, sample = self._model.vehicle, self._filter, odometry.motion
         disturbance, steady = kalman.predictor.disturbance, self._steady
@@ -115,8 +118,7 @@ class Observer:
             seen = kalman.filled(sample)
             body = body._replace(attitude=seen.attitude, rate=seen.rate)
             disturbance, steady = Trim(disturbance.linear_world), Trim(steady.linear_world)
-        center = self._model.dynamics.center_of_mass
-        return body.motion(center, sample.unknown_position, kalman.blind), disturbance, steady
+        return body, disturbance, steady
 
     def _follow_loops(self, demand: Demand, feedback: Feedback) -> None:
         """What pushes back in open loop, such as the ground or a wall that a pilot leans on, is no
@@ -139,7 +141,7 @@ class Observer:
             self._filter.predictor.disturbance if self._closed and self._running else self._steady
         )
         self._steady = self._steady._replace(linear_world=turn @ self._steady.linear_world)
-        self._current = turn @ self._current
+        self._current, self._filter.current = turn @ self._current, turn @ self._filter.current
         return learnt._replace(linear_world=turn @ learnt.linear_world)
 
     def _filter_sample(
@@ -170,6 +172,8 @@ class Observer:
             if not (kalman.blind or self._drift):
                 current = current_from(self._model, body, disturbance.linear_world)
                 self._current = self._current.toward(current, share)
+            twisting = self._steady.angular_body - kalman.set_current(self._current)
+            self._steady = self._steady._replace(angular_body=twisting)
 
     def _at_hover(self, disturbance: Trim, body: Body, thrust: Thrust) -> Trim:
         """A flyer's vertical disturbance is mostly a wrong mass or thrust, so it grows with the

@@ -134,5 +134,5 @@ class AzimuthLaw(ThrustDirection):
     def _limits(self, body: Vector) -> tuple[float, float]:
         """The planned acceleration and speed, along a direction in the body frame."""
         travel = self._model.travel
-        top = travel.top_speed(body, body, travel.effort)
+        top = travel.top_speed(body, travel.effort)
         return travel.effort * travel.reach.acceleration(body), top

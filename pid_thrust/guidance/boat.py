@@ -94,7 +94,9 @@ class BoatLaw(ThrustDirection):
         fast = max(abs(wanted), abs(speed)) / engine.steerage_way
         self.on_helm = clamp(2 - max(fast, astray / _STEADY), engine.ponderous, 1.0)
         gentle = (engine.linear + engine.quadratic * abs(wanted)) * wanted
-        gentle += (wanted - speed) * min((2 + 2 * engine.pivots) * engine.helm_frequency, engine.gain)
+        gentle += (wanted - speed) * min(
+            (2 + 2 * engine.pivots) * engine.helm_frequency, engine.gain
+        )
         thrust += (gentle - thrust) * self.on_helm
         if engine.pivots:
             self.helm = helm(engine, now, self.direction, thrust)

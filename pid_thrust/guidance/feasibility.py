@@ -147,7 +147,7 @@ def _steering(model: Model, engine: Engine, tangents: Array, bends: Array) -> Ar
 def turning_loads(model: Model, attitudes: Sequence[Rotation], spans: Array) -> Array:
     """The fraction of its top rate that it takes to turn from each attitude to the next."""
     loads, limits = np.zeros(len(attitudes)), model.turning
-    heading_only = model.capability.tilts or not {3, 4} & {*model.capability.driven}
+    heading_only = model.capability.heading_only
     for i, span in enumerate(spans.tolist()):
         start, end = attitudes[i : i + 2]
         turn = UP * start.heading_to(end) if heading_only else start.turn_to(end)

@@ -102,7 +102,7 @@ class AttitudeTrack:
 
     def configure(self, model: Model) -> None:
         self.filter.limits, self._model = model.turning, model
-        self.heading_only = model.capability.tilts or not {3, 4} & {*model.capability.driven}
+        self.heading_only = model.capability.heading_only
 
     def restart(self, motion: Motion, level: bool) -> None:
         self.attitude, self._rests_at = motion.orientation, None

@@ -49,7 +49,9 @@ def tilting_limits(
     latency, torque = max(loop.latency for loop in leans), min(loop.acceleration for loop in leans)
     forces = _tilt_envelope(dynamics, capability, gains)
     slope = 1 / forces.load(BASIS[capability.level_axes[0]] * abs(dynamics.net_weight))
-    window = max(sqrt(slope / torque), _SHARPEST * (latency + gains.predicted), _DELAYS * gains.delay)
+    window = max(
+        sqrt(slope / torque), _SHARPEST * (latency + gains.predicted), _DELAYS * gains.delay
+    )
     return forces, latency, window / WINDOWS[0], _TAIL / window
 
 

@@ -99,6 +99,8 @@ class Estimate(NamedTuple):
     """In 1/s: level drag that the file lacks, by which `disturbance` changes with the velocity."""
     through_water: Vector = ZERO
     """A boat's level velocity through the water, in the world frame; zero for any other vehicle."""
+    reckoned: Vector = ZERO
+    """The world velocity of the centre of mass. Where nothing measures it, it is the model's."""
 
     @property
     def fresh(self) -> bool:

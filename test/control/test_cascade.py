@@ -15,7 +15,7 @@ from pid_thrust.goals import StandingOrder
 from pid_thrust.model.model import Trim
 from pid_thrust.records import Contact, Reference
 from pid_thrust.setpoints import OpenLoop, Setpoint
-from support.stages import DT, model_of, seen, sent
+from support.stages import model_of, seen, sent
 
 HERE = Reference(ZERO, IDENTITY)
 P_ONLY = {
@@ -26,7 +26,7 @@ P_ONLY = {
 
 
 def wrench(model, reference, **state):
-    force, torque = Cascade(model).update(DT, seen(**state).motion, reference, Trim())
+    force, torque = Cascade(model).update(seen(**state), reference, Trim())
     return [*force, *torque]
 
 
@@ -88,7 +88,7 @@ def test_the_integrator_stops_where_the_thrusters_fall_short():
     for short in (ZERO, Vector(10.0, 0.0, 0.0)):
         cascade = Cascade(model_of("bluerov2_heavy", observer__enabled=False))
         for _ in range(100):
-            cascade.update(DT, seen().motion, HERE._replace(position=Vector(0.1, 0.0, 0.0)), Trim())
+            cascade.update(seen(), HERE._replace(position=Vector(0.1, 0.0, 0.0)), Trim())
             cascade.anti_windup(short, ZERO)
         trims.append(cascade.trim.linear_world.x)
     assert trims[0] > 0.01 and trims[1] == approx(0.0, abs=1e-9)

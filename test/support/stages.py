@@ -27,9 +27,8 @@ def _model(name, keys):
 def seen(now=0.0, **state):
     """The estimate on a step that brought this state."""
     motion = Motion.of(State(**state))
-    return Estimate(
-        Odometry(motion, True, now, DT, DT, 0.0, overdue=False, stale=False, sampled=now), motion
-    )
+    odometry = Odometry(motion, True, now, DT, DT, 0.0, overdue=False, stale=False, sampled=now)
+    return Estimate(odometry, motion, reckoned=motion.velocity_world)
 
 
 def sent(model, forces=None, now=0.0):
