@@ -68,6 +68,7 @@ class Steerer:
         self.angles = np.array([thruster.rest_angle for thruster in thrusters])
         self.upcoming = ZERO
         """A direction in the body frame. The thrusters turn to push that way, ahead of need."""
+        self._early_for = 0.0
         self._trends = [_Trend(t.steering.max_rate) for t in thrusters if t.steering]
 
     def configure(
@@ -85,6 +86,7 @@ class Steerer:
 
     def solve(self, request: Array, limits: Array, dt: float | None) -> Array | None:
         steered, early = self.aiming.steered, any(self.upcoming)
+        self._early_for = self._early_for + (dt or 0.0) if early else 0.0
         aimed = request + np.append(self.upcoming, ZERO) * self._unit if early else request
         aim = self.aiming.aim(aimed, limits, self.angles[steered].tolist(), dt)
         if aim is None:
@@ -97,14 +99,17 @@ class Steerer:
         solution = self._stage.solve(request if early else aim.wrench, limits, 1e-8)
         return None if solution is None else solution * self._unit
 
+    def _side(self, k: int, thruster: Thruster) -> int:
+        """Which way a half turn goes now. Neighbours go opposite ways, after a counter-swing."""
+        return (-1) ** (k + (self._early_for < thruster.counter_swing))
+
     def _turn(self, aim: Aim, dt: float | None) -> None:
         self.angles = angles = self.angles.copy()  # Earlier results hold the old array.
         for k, i in enumerate(self.aiming.steered):
             steering, goal = self.aiming.sectors[k].steering, aim.angles[k]
             share = aim.forces[i] / self._thrusters[i].strength
             if any(self.upcoming) and abs(wrap(goal - angles[i])) > _HALF_ROUND:
-                # Thrust dies away during the swing. Opposite ways round, its side forces cancel.
-                goal = wrap(angles[i] + (-1) ** k * pi / 2)
+                goal = wrap(angles[i] + self._side(k, self._thrusters[i]) * pi / 2)
             if dt is not None:
                 turn = self._trends[k].turn(dt, angles[i], goal, share)
                 angles[i] = steering.toward(angles[i], goal, turn)

@@ -1,7 +1,7 @@
 """The sections of a vehicle file that say what was built."""
 
 from dataclasses import dataclass
-from math import tau
+from math import log, tau
 
 from pid_thrust.config.curves.options import CurveOptions
 from pid_thrust.config.declaration import declare, section
@@ -126,6 +126,12 @@ class Thruster:
         """The steering angle at which it starts."""
         steering = self.steering
         return clamp(0.0, steering.min_angle, steering.max_angle) if steering else 0.0
+
+    @property
+    def counter_swing(self) -> float:
+        """In s. Thrust that dies away during a swing pushes aside. If the thruster first swings
+        the other way for this long, that push comes to nothing (input shaping)."""
+        return self.time_constant * log(2)
 
     @property
     def strength(self) -> float:

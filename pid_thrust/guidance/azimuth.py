@@ -46,10 +46,10 @@ class AzimuthLaw(ThrustDirection):
 
     def configure(self, model: Model, engine: Engine) -> None:
         super().configure(model, engine)
-        self._model, self._coast = model, (1 - _OVERLAP) * swing_time(model)
+        detour = 2 * max(thruster.counter_swing for thruster in model.vehicle.thrusters)
+        self._model, self._coast = model, (1 - _OVERLAP) * swing_time(model) + detour
         lag = max(thruster.time_constant for thruster in model.vehicle.thrusters)
         self._lag = max(lag, _LEAST_LAG * self._coast) + model.gains.reaction
-        self._spilt = 1 - 1 / (1 + (pi * lag / swing_time(model)) ** 2)
 
     def restart(self) -> None:
         self._phase, self._coasted = Phase.DRIVE, 0.0
@@ -98,10 +98,10 @@ class AzimuthLaw(ThrustDirection):
         body, gain = now.attitude.inverse() @ line, 1 / self._lag
         (drive, top), (brake, _) = self._limits(body), self._limits(-body)
         if self._phase is Phase.DRIVE:
-            # Thrust that dies away while it swings is partly spent sideways.
-            coasting = speed - self._delivered * self._lag * self._spilt
-            if coasting <= 0.0 or self._run_out(now, line, coasting, brake) < left:
-                return clamp(drag + (top - speed) * gain, 0.0, drive)
+            if speed <= 0.0 or self._run_out(now, line, speed, brake) < left:
+                # Lead compensation: thrust that lags is overasked until it has come.
+                most = min(2 * drive - self._delivered, drive / self._model.travel.effort)
+                return clamp(drag + (top - speed) * gain, 0.0, most)
             self._phase = Phase.COAST
         # Drag falls with the speed, so only that of the mean square speed is counted on.
         helping = self._slowing(now, line, max(speed, 0.0) / sqrt(2))

@@ -51,3 +51,13 @@ def test_at_sea_a_boat_that_cannot_hold_a_point_lies_head_to_the_current(boat, b
     assert voyage.furthest(goal, since=110) < 2
     assert voyage.off_head_to(SEA_CURRENT, since=110) < 0.5 and voyage.turns < 1
     assert outcome.status == "arrived"
+
+
+@pytest.mark.parametrize("distance", sweep([10], [6, 20]))
+def test_azimuths_swing_round_in_a_coast_without_turning_the_hull(distance):
+    """It has the time to drive and brake with 700 N, and for half a turn at 0.6 rad/s."""
+    loop = Loop("milliampere")
+    loop.pilot.set_target(position=[distance, 0, 0], yaw=0.0)
+    voyage, bang_bang = Voyage.of(loop, 30), 2 * (distance * 2390 / 700) ** 0.5
+    assert voyage.furthest([distance, 0, 0], since=bang_bang + pi / 0.6) < 0.1
+    assert np.abs(voyage.yaws).max() < 0.1
