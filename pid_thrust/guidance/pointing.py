@@ -5,6 +5,7 @@ from math import atan2, dist
 from pid_thrust.geometry import ZERO, Rotation, Vector, swing
 from pid_thrust.guidance.azimuth import AzimuthLaw, swing_time
 from pid_thrust.guidance.boat import BoatLaw
+from pid_thrust.guidance.gimbal import GimbalLaw
 from pid_thrust.guidance.rocket import RocketLaw
 from pid_thrust.guidance.thrust_direction import EPSILON, ThrustDirection, Underway
 from pid_thrust.guidance.tracks import AttitudeTrack, PositionTrack, Target
@@ -34,6 +35,8 @@ class Pointing:
             kind: type[ThrustDirection] = BoatLaw if engine.has_keel else RocketLaw
             if engine.flat and not engine.needed and swing_time(model):
                 kind = AzimuthLaw
+            elif engine.flat and not (engine.pivots or engine.has_keel):
+                kind = GimbalLaw
             if kind is not self._kind:
                 self._law, self._kind = kind(), kind
             self._law.configure(model, engine)

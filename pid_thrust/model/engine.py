@@ -41,6 +41,8 @@ _PATIENCE = 6.0
 _RUN_ON, _DEAD_SLOW = 3.0, 0.2
 """Quadratic drag never quite stops a boat, but this many of its lengths leave a twentieth of the
 speed. Linear drag is counted as quadratic drag that matches it at this many m/s."""
+_ROCKETS_LOOP = 5.0
+"""In turning radii: how far a rocket strays in a turn toward its goal and a flip to stop there."""
 STEERAGE, STEERING_SHARE = 0.5, 0.5
 """A vehicle that can turn only while it pushes is judged at the first share of its thrust, and
 plans on the second of the torque that it has there."""
@@ -143,7 +145,8 @@ class Engine:
         """Of the circle on which that turn ends, once drag has caught up. Sideslip halves it."""
         slowing = self.quadratic + self.linear / _DEAD_SLOW
         gliding = _RUN_ON / slowing if self.has_keel and slowing and not self.backward else 0.0
-        self.run_on = 0.0 if self.pivots else max(gliding, size, self.turning_radius)
+        loop = self.turning_radius * (1.0 if self.has_keel else _ROCKETS_LOOP)
+        self.run_on = 0.0 if self.pivots else max(gliding, size, loop)
         """How far out of its parking radius it may drift, since to come back takes a loop."""
         self.helm_frequency = min(pi / self.quarter_turn, 0.75 * turning.tail)
         """In rad/s: of its steering at low speed."""

@@ -92,7 +92,8 @@ class Model:
             )
             hull = size * (_BOAT_RADIUS if engine.has_keel else _ROCKET_RADIUS)
             if not engine.pivots:
-                hull = max(size, engine.turning_radius)
+                turning_room = engine.turning_radius
+                hull = max(size, turning_room) if engine.has_keel else max(hull, turning_room / 3)
             roomy = max(hull, 1.5 * center.norm(), 2 * _ARRIVAL_RADIUS)
             parking = max(roomy, arrival)
             if engine.needed:
