@@ -1,6 +1,6 @@
 """Sticks, with each axis at a level of its own."""
 
-from math import copysign, inf, tan
+from math import tan
 
 from pid_thrust.geometry import BASIS, UP, Rotation, about
 from pid_thrust.model.model import Model
@@ -66,18 +66,4 @@ def _push(now: Situation, axis: int, stick: float) -> float:
     capability = now.model.capability
     if capability.tilts and axis < 2:
         return stick * abs(now.hover) * tan(now.model.gains.max_tilt)
-    body_axis = capability.stick_axes[axis % 3] + 3 * (axis >= 3)
-    push = capability.by_stick(body_axis, stick)
-    if axis < 3 and axis in now.estimate.motion.unknown_velocity:
-        return copysign(min(abs(push), abs(stick) * _cruising_push(now.model, body_axis)), stick)
-    return push
-
-
-def _cruising_push(model: Model, axis: int) -> float:
-    """The most that is of use: it brings the hull to its speed limit, where the controller holds
-    it. Any more would leave the stick a dead end."""
-    dynamics, speed = model.dynamics, model.travel.hull.speed(BASIS[axis])
-    if speed == inf:
-        return inf
-    damping = dynamics.linear_damping[axis] + dynamics.quadratic_damping[axis] * speed
-    return (damping + dynamics.mass[axis] / _RUN_UP) * speed
+    return capability.by_stick(capability.stick_axes[axis % 3] + 3 * (axis >= 3), stick)
