@@ -62,13 +62,15 @@ def fly(pilot: Autopilot, plant: Plant, seed: int) -> tuple[str, float]:
         [np.cos(bearing) * np.cos(climb), np.sin(bearing) * np.cos(climb), np.sin(climb)]
     )
     goal = np.add(vehicle.plant.position, (5 + 6 * arm) * way)
-    near = max(_SENSED[vehicle.plant.preset], 0.1 * arm, ModelBuilder(vehicle).model.arrival_radius)
+    model = ModelBuilder(vehicle).model
+    near = max(_SENSED[vehicle.plant.preset], 0.1 * arm, model.arrival_radius)
+    turning = model.engine.half_turn if model.engine and model.engine.needed else 0.0
     if not (answer := pilot.arm()).accepted:
         return f"not armed: {answer.reason}", 0.0
     order, dt = pilot.set_target(position=goal, tolerance=near).id, 1 / vehicle.odometry.rate
     assert order is not None
     upright = bool(pilot.dynamics.weight)
-    end, arrived = 150.0 + 60.0 * arm, 0.0
+    end, arrived = 150.0 + 60.0 * arm + 4 * turning, 0.0
     while plant.time < end:
         command = pilot.step(plant.time, plant.receive())
         plant.command(command.forces, command.angles)

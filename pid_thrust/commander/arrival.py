@@ -51,14 +51,23 @@ def measure(aim: Aim, estimate: Estimate, model: Model) -> Arrival:
     distance = max(offset.norm() for offset in offsets)
     lack = of_move(model, motion.orientation, offsets[1], tolerance)
     left = max((offset - lack.part).norm() for offset in offsets)
-    slip = (motion.velocity_world - aim.velocity).replacing(aim.ignored, ZERO)
-    there = left < tolerance and slip.norm() < _SETTLED * tolerance and aim.along in (None, 1.0)
+    slip = (motion.velocity_world - aim.velocity).replacing(aim.ignored, ZERO).norm()
+    slow = slip < _SETTLED * tolerance and _run_out(slip, model) < tolerance
+    there = left < tolerance and slow and aim.along in (None, 1.0)
     done = 1.0 - distance / max(aim.furthest, distance, 1e-9) if aim.along is None else aim.along
     lost, lacks = aim.place_lost or lack.reason, lack.reason or unturnable
     if not there or lost:
         return Arrival(facing, distance, done, hopeless=lost * there, lacks=lacks)
     hopeless = aim.heading_lost * (not aligned) or unturnable * seen
     return Arrival(facing | {PLACE}, distance, done, hopeless=hopeless, lacks=lacks)
+
+
+def _run_out(speed: float, model: Model) -> float:
+    """How far the vehicle needs to stop. One that drifts, by design, is not held to that."""
+    engine = model.engine
+    if engine and engine.needed:
+        return speed**2 / (2 * engine.backward) if engine.pivots and engine.backward else 0.0
+    return speed**2 / (2 * model.travel.agility) if model.travel.agility else 0.0
 
 
 def foresee(order: Order, estimate: Estimate, model: Model) -> str:

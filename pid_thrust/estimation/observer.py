@@ -96,7 +96,7 @@ class Observer:
         if self._drift is None or odometry.resumed or odometry.shift:
             self._drift = SetAndDrift(body.velocity, self._current)
         else:
-            self._drift.update(self._model, dt, body, thrust[0])
+            self._drift.update(self._model, dt, body, thrust)
         self._current = self._drift.current
 
     def _for_the_loops(

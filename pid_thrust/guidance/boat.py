@@ -48,6 +48,8 @@ class BoatLaw(ThrustDirection):
         self._line: Vector | None = None
         """Along the track that leads to the goal."""
         self._turns_about = UP
+        self._headway = 1.0
+        """Under one while the boat slides round its goal, and had better take that way off."""
         super().restart()
 
     def replan(self) -> None:
@@ -72,6 +74,8 @@ class BoatLaw(ThrustDirection):
             self.direction = None
             speed = self._closing(offset.dot(now.nose), relative.dot(now.nose), now.nose, ZERO)
         else:
+            free = engine.pivots and not self._stemming
+            self._headway = engine.without_orbit(offset, relative) if free else 1.0
             line = self._track(now, goal, offset, stream)
             wanted = self._through_water(now, offset, relative, line, stream, drag)
             if not self._stemming and self._inside_turning_circle(now.nose, offset):
@@ -94,9 +98,8 @@ class BoatLaw(ThrustDirection):
         fast = max(abs(wanted), abs(speed)) / engine.steerage_way
         self.on_helm = clamp(2 - max(fast, astray / _STEADY), engine.ponderous, 1.0)
         gentle = (engine.linear + engine.quadratic * abs(wanted)) * wanted
-        gentle += (wanted - speed) * min(
-            (2 + 2 * engine.pivots) * engine.helm_frequency, engine.gain
-        )
+        gain = min((2 + 2 * engine.pivots) * engine.helm_frequency, engine.gain)
+        gentle += (wanted - speed) * gain
         thrust += (gentle - thrust) * self.on_helm
         if engine.pivots:
             self.helm = helm(engine, now, self.direction, thrust)
@@ -171,6 +174,7 @@ class BoatLaw(ThrustDirection):
         """The velocity to have. Where it is too fast, the part across the line comes first."""
         engine, left = self.engine, offset.dot(line)
         closing = self._closing(left, relative.dot(line), line, stream if self._streams else ZERO)
+        closing *= self._headway
         attainable = abs(now.through_water.dot(now.nose))
         attainable += (engine.forward - abs(drag)) * engine.steering_lag
         top = engine.tops[self._gear < 0.0]
@@ -218,7 +222,7 @@ class BoatLaw(ThrustDirection):
         # The measured velocity shows a set sooner, but at low speed its waves would swing the bow.
         trust = speed**2 / (speed**2 + _ABOVE_WAVES**2)
         making = now.through_water.toward(now.velocity - now.current, trust)
-        course -= (making.without(course / speed) * (1 + 2 * trust)).limited(speed / 2)
+        course -= (making.without(course / speed) * (1 + 2 * trust)).limited(speed / 2 / self._headway)
         direction = course.unit() * self._gear
         side, last = nose.cross(direction), self.direction
         turning = last is not None and angle_between(nose, last) > _COMMITTED / 2

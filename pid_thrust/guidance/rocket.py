@@ -125,10 +125,7 @@ class RocketLaw(ThrustDirection):
     def _drive(self, way: Manoeuvre, now: Approach, allowed: float) -> Vector:
         """Point along the velocity that is still to be gained before the turn-over."""
         engine, closing = self.engine, now.closing
-        # A bearing that swings faster than the nose can follow would end in an orbit.
-        bearing_rate = now.drift.norm() / max(now.distance, EPSILON)
-        swing = bearing_rate * engine.quarter_turn / (1 + engine.grip)
-        allowed *= clamp(1.5 - 3 * swing, 0.05, 1.0)
+        allowed *= engine.without_orbit(now.line * now.distance, now.drift)
         run = turnover(max(now.left, 0.0), way.drive, way.brake + EPSILON, closing)
         peak = min(sqrt(closing**2 + 2 * way.drive * max(run, 0.0)), allowed, 2 * way.top)
         onward = max(peak - closing, 0.0) + (_ONWARD + engine.grip) * peak + EPSILON

@@ -34,8 +34,8 @@ _KEEL_LENGTHS = 5.0
 _STEERING_LAGS, _WAVE_TIME = 3.0, 4.0
 """An offset from a line closes in that many lags of the steering, which damps it well, and in no
 less than this many s, so that a small boat does not turn after each wave."""
-_PONDEROUS = 40.0
-"""In s for a quarter turn: several periods of the waves."""
+_PONDEROUS = 8.0
+"""In s for a quarter turn: about a period of the waves."""
 _PATIENCE = 6.0
 """In closing times, which leave a four-hundredth of an offset."""
 _RUN_ON, _DEAD_SLOW = 3.0, 0.2
@@ -200,6 +200,12 @@ class Engine:
                 2 * distance / (coast + sqrt(coast**2 + 2 * distance / (FLIP_MARGIN * way.brake)))
             )
         return sqrt(2 * BRAKE_MARGIN * way.brake * distance) + 0.5 * self.linear * distance
+
+    def without_orbit(self, offset: Vector, velocity: Vector) -> float:
+        """The fraction of its closing speed to keep. To press on while the bearing swings faster
+        than the nose can follow would end in an orbit."""
+        bearing_rate = offset.cross(velocity).norm() / (offset.dot(offset) + 1e-12)
+        return clamp(1.5 - 3 * bearing_rate * self.quarter_turn / (1 + self.grip), 0.05, 1.0)
 
     def worth_turning(self, offset: Vector, attitude: Rotation) -> bool:
         """Whether to turn, go and turn back is quicker than to go without turning."""
