@@ -69,7 +69,7 @@ class Allocator(Core):
         stages = Stages(problem, "l2" if steers else options.objective)
         super().__init__(stages, np.outer([-1, 1], [t.slew_rate or inf for t in thrusters]))
         self._steerer = (
-            Steerer(thrusters, stages, options, self._dynamics.flies) if steers else None
+            Steerer(thrusters, stages, options, bool(self._dynamics.weight)) if steers else None
         )
         self._budget = Budget(stages) if budgeted else None
         self._users = UsersParameters(stages) if problem.of_users else None

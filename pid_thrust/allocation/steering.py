@@ -15,9 +15,9 @@ from pid_thrust.geometry import ZERO, Triple, wrap
 from pid_thrust.signals import Array
 from pid_thrust.vehicle import layout
 
-_GIVE, _GIVE_ALOFT = 0.25, 0.03
-"""While thrusters turn, the fit is loose, though less so for the axes that keep a vehicle in the
-air. An exact one would have a thruster that points a degree off give its all for that degree."""
+_GIVE, _GIVE_UPRIGHT = 0.25, 0.03
+"""While thrusters turn, the fit is loose, though less so for the axes that keep a vehicle up and
+level. An exact one would have a thruster that points a degree off give its all for that degree."""
 _NONE, _SLIGHT = 1e-6, 0.05
 """Shares of a thruster's strength. For a slight force it turns only if the direction persists."""
 _PERSISTS = 0.6
@@ -58,10 +58,10 @@ class _Trend:
 
 class Steerer:
     def __init__(
-        self, thrusters: Sequence[Thruster], stages: Stages, options: AllocationOptions, flies: bool
+        self, thrusters: Sequence[Thruster], stages: Stages, options: AllocationOptions, heavy: bool
     ) -> None:
         self._thrusters, self._unit = thrusters, stages.problem.unit
-        self._flies = flies
+        self._heavy = heavy
         self.aiming = Aiming(thrusters, self._unit, options)
         self._stage = stages.new_stage(DampedStage)
         self._matrix = self._stage.solver.parameters[stages.problem.matrix]
@@ -80,8 +80,8 @@ class Steerer:
         self._lengths = np.linalg.norm(span, axis=1) * self._unit
         self._gives = np.full(6, inf)
         self._gives[[axis for group in self.aiming.stages.groups for axis in group]] = _GIVE
-        if self._flies and groups:
-            self._gives[groups[0]] = np.where(self._lengths[groups[0]] > 0.0, _GIVE_ALOFT, inf)
+        if self._heavy and groups:
+            self._gives[groups[0]] = np.where(self._lengths[groups[0]] > 0.0, _GIVE_UPRIGHT, inf)
         self.matrix = layout.wrench_matrix(self._thrusters, center, self.angles.tolist()) * health
 
     def solve(self, request: Array, limits: Array, dt: float | None) -> Array | None:

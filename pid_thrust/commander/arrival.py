@@ -64,10 +64,10 @@ def measure(aim: Aim, estimate: Estimate, model: Model) -> Arrival:
 
 def _run_out(speed: float, model: Model) -> float:
     """How far the vehicle needs to stop. One that drifts, by design, is not held to that."""
-    engine = model.engine
+    engine, braking = model.engine, model.travel.agility
     if engine and engine.needed:
-        return speed**2 / (2 * engine.backward) if engine.pivots and engine.backward else 0.0
-    return speed**2 / (2 * model.travel.agility) if model.travel.agility else 0.0
+        braking = engine.backward * engine.pivots
+    return speed * (model.travel.latency.x + speed / (2 * braking)) if braking else 0.0
 
 
 def foresee(order: Order, estimate: Estimate, model: Model) -> str:

@@ -222,7 +222,9 @@ class BoatLaw(ThrustDirection):
         # The measured velocity shows a set sooner, but at low speed its waves would swing the bow.
         trust = speed**2 / (speed**2 + _ABOVE_WAVES**2)
         making = now.through_water.toward(now.velocity - now.current, trust)
-        course -= (making.without(course / speed) * (1 + 2 * trust)).limited(speed / 2 / self._headway)
+        course -= (making.without(course / speed) * (1 + 2 * trust)).limited(
+            speed / 2 / self._headway
+        )
         direction = course.unit() * self._gear
         side, last = nose.cross(direction), self.direction
         turning = last is not None and angle_between(nose, last) > _COMMITTED / 2

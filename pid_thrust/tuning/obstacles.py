@@ -1,7 +1,9 @@
 """Why a vehicle may never reach a target: by its layout, or under the file's section `plant`."""
 
 from collections.abc import Iterator
-from math import hypot
+from math import hypot, inf
+
+import numpy as np
 
 from pid_thrust.geometry import BASIS
 from pid_thrust.model.lacking import in_words, lacking_moves
@@ -13,15 +15,15 @@ _SHEERS = 1.5
 """Of the flow: the speed that a boat must be able to steer at, to make headway against it."""
 _RESERVE = 1.1
 """Of the true weight: the least thrust that leaves something to fly with."""
-_DEAD = 0.5
-"""Of a thruster's force. With a wider deadband, little is left between nothing and all."""
+_DEAD = 0.25
+"""Of a thruster's force. With a wider deadband, the loops get either too little or too much."""
 _UPSET = 2.0
 """In rad: uneven thrust over the attitude loop's stiffness. The observer learns it before the
 vehicle has turned half as far."""
 
 
 def obstacles(model: Model) -> list[str]:
-    return [*_of_layout(model), *_of_thrusters(model), *_of_flow(model)]
+    return [*_of_layout(model), *_of_thrusters(model), *_of_steering(model), *_of_flow(model)]
 
 
 def _of_layout(model: Model) -> Iterator[str]:
@@ -39,8 +41,8 @@ def _of_layout(model: Model) -> Iterator[str]:
 def _of_thrusters(model: Model) -> Iterator[str]:
     vehicle, dynamics, capability = model.vehicle, model.dynamics, model.capability
     true = vehicle.plant.thrusters
-    if (weakest := min(t.strength for t in vehicle.thrusters)) * _DEAD < true.deadband:
-        yield f"the plant's deadband of {true.deadband:g} N swallows a thruster of {weakest:.2g} N"
+    if (share := true.deadband / min(t.strength for t in vehicle.thrusters)) > _DEAD:
+        yield f"the plant's deadband of {true.deadband:g} N is {share:.0%} of a thruster's force"
     if not (dynamics.flies and capability.holds_height):
         return
     up = capability.up_axis
@@ -53,6 +55,28 @@ def _of_thrusters(model: Model) -> Iterator[str]:
     loops = [model.gains.turning[axis] for axis in capability.level_axes]
     if max(true.spread * loop.acceleration / loop.stiffness for loop in loops) > _UPSET:
         yield f"its thrusters are too slow to catch the turn of a {true.spread:.0%} uneven thrust"
+
+
+def _of_steering(model: Model) -> Iterator[str]:
+    """Dieudonné's spiral, for a boat whose steering drives it on: in a steady turn it slips
+    sideways, and the Munk moment of that slip, less the turn's drag, may outweigh full helm."""
+    engine, dynamics, nose = model.engine, model.dynamics, model.capability.nose
+    if not (engine and nose and engine.has_keel and engine.flat) or engine.pivots:
+        return
+    up, mass = model.capability.up_axis, dynamics.per_axis
+    side, speed = (
+        3 - up - nose.axis,
+        dynamics.speed_at(nose.axis, engine.steerage * mass[nose.axis]),
+    )
+    if speed == inf:
+        return
+    slips = np.linspace(0.0, speed, 50)
+    linear, quadratic = dynamics.linear_damping, dynamics.quadratic_damping
+    rates = (linear[side] + quadratic[side] * slips) * slips / (mass[nose.axis] * speed)
+    munk = (mass[side] - mass[nose.axis]) * speed * slips
+    sheering = (munk - (linear[3 + up] + quadratic[3 + up] * rates) * rates).max()
+    if sheering > engine.spin * mass[3 + up]:
+        yield "its hull is so unstable on course that full helm may not stop a turn"
 
 
 def _of_flow(model: Model) -> Iterator[str]:
