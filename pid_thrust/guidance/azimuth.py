@@ -23,6 +23,9 @@ _HOMING = 0.1
 idle thrusters, so a small offset is better than a speed."""
 _LEAST_LAG = 0.1
 """Of the coast: about the time of that small swing, however quickly thrust itself comes."""
+_SET_OFF = 0.5
+"""Of the speed that the push across the line could take out in a coast's time. With more than that
+across it or back along it, from waves or a wrong compass, the move is left to the loops."""
 _STOPPED = 0.02
 """In arrival radii per lag: the speed at which the loops take over."""
 
@@ -88,7 +91,8 @@ class AzimuthLaw(ThrustDirection):
         self.push = line * (thrust - drag) + across.limited(aside)
         self.upcoming = -line if self._phase is Phase.COAST else ZERO
         slow = velocity.dot(line) * lag < _STOPPED * self._model.arrival_radius
-        crossing = velocity.without(line).norm() > 2 * aside * self._coast
+        astray = velocity - line * max(velocity.dot(line), 0.0)
+        crossing = astray.norm() > _SET_OFF * aside * self._coast
         self.parked = slow if self._phase is Phase.BRAKE else crossing and not self._coasted
 
     def _along(

@@ -7,7 +7,7 @@ from pid_thrust.records import Demand
 
 _WATCHED_FOR = 15.0
 """In s from leaving the ground."""
-_STRAINING = 0.9
+_STRAINING = 0.75
 """Of the spare lift."""
 _FAR = 3.0
 """In m: more than a deck heaves or an estimate drifts in that time."""
@@ -33,8 +33,10 @@ class FirstClimbCheck:
         weight = model.dynamics.net_weight
         _, most = lift_range(model.capability, weight)
         lift = model.capability.up_body.dot(demand.wrench[:3])
+        # Thrust gives way to torque, so the lift that the climb loop wants counts too.
+        wanted = demand.climb_error * model.gains.travel[2].inner.kp * model.dynamics.mass.z
         self._height += risen
-        if lift > weight + _STRAINING * (most - weight):
+        if max(lift - weight, wanted * demand.closed_loop) > _STRAINING * (most - weight):
             # One that brakes sinks too, but by less than the speed that it had would take it.
             self._shortfall += min(self._climb, 0.0) * dt - risen
         else:

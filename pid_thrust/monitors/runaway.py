@@ -147,7 +147,9 @@ class RunawayDetector:
         self._window = max(
             clamp(_WINDOW / gain, _SHORTEST, _LONGEST), 1 / vehicle.odometry.rate, waves
         )
-        self._latency = vehicle.odometry.delay + float(capability.lag[:3].max())
+        # The achieved wrench is for the steering angles as they are, so their lag is left out.
+        slowest = max(thruster.time_constant for thruster in vehicle.thrusters)
+        self._latency = vehicle.odometry.delay + min(float(capability.lag[:3].max()), slowest)
         spare = max(loop.acceleration for loop in loops)
         self._astray = _ASTRAY * spare / gain
         # Across an axis that is not driven the velocity loop has no error to show.
