@@ -90,9 +90,11 @@ class FaultManager:
     def _conclude(self, verdict: Verdict) -> tuple[str, float] | None:
         names, measured = [self._model.vehicle.thruster_names[i] for i in verdict.culprits], None
         name, *others = names
+        # With no other thruster to take over, nothing is gained by giving one up on a guess.
+        last = sum(map(bool, self._model.allocation.health.values())) == 1
         if others:
             text = f"one of {' and '.join(names)} has failed, but they cannot be told apart"
-        elif verdict.share is None:
+        elif verdict.share is None or last:
             text = f"{name} may have failed"
         else:
             health = self._model.allocation.health[name] * verdict.share

@@ -15,7 +15,7 @@ _SHEERS = 1.5
 """Of the flow: the speed that a boat must be able to steer at, to make headway against it."""
 _RESERVE = 1.1
 """Of the true weight: the least thrust that leaves something to fly with."""
-_DEAD = 0.25
+_DEAD = 0.15
 """Of a thruster's force. With a wider deadband, the loops get either too little or too much."""
 _UPSET = 2.0
 """In rad: uneven thrust over the attitude loop's stiffness. The observer learns it before the
