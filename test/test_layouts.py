@@ -105,7 +105,9 @@ def test_a_boat_known_by_its_size_flies_with_no_reverse_or_after_losing_it(aster
 @pytest.mark.parametrize("mass", sweep([0.3], [0.1, 1.0, 10.0]))
 @pytest.mark.parametrize("seed", sweep([0], [1, 2]))
 def test_a_small_rov_is_steady_in_a_current_and_yaws_only_briefly_as_it_crosses(mass, seed):
-    loop = Loop(Vehicle.load(rov(np.random.default_rng(seed), mass)), {"plant.current": [0, 0.2, 0]})
+    loop = Loop(
+        Vehicle.load(rov(np.random.default_rng(seed), mass)), {"plant.current": [0, 0.2, 0]}
+    )
     loop.run(10)
     loop.pilot.set_target(position=[3, 0, 0], yaw=0.0)
     voyage = Voyage.of(loop, 25)

@@ -66,6 +66,8 @@ def _run_out(speed: float, model: Model) -> float:
     """How far the vehicle needs to stop. One that drifts, by design, is not held to that."""
     engine, braking = model.engine, model.travel.agility
     if engine and engine.needed:
+        if not engine.has_keel:  # It may have to turn before it can brake.
+            return speed * engine.quarter_turn
         braking = engine.backward * engine.pivots
     return speed * (model.travel.latency.x + speed / (2 * braking)) if braking else 0.0
 

@@ -1,7 +1,7 @@
 """Why a vehicle may never reach a target: by its layout, or under the file's section `plant`."""
 
 from collections.abc import Iterator
-from math import hypot, inf
+from math import hypot, inf, tau
 
 import numpy as np
 
@@ -14,16 +14,17 @@ _GUSTS = 2.0
 _SHEERS = 1.5
 """Of the flow: the speed that a boat must be able to steer at, to make headway against it."""
 _RESERVE = 1.1
-"""Of the true weight: the least thrust that leaves something to fly with."""
-_DEAD = 0.15
-"""Of a thruster's force. With a wider deadband, the loops get either too little or too much."""
+"""Of the true net weight: the least thrust that leaves something to fly with."""
+_DEAD = 0.5
+"""Of a thruster's force. With a wider deadband, little is left between nothing and all."""
 _UPSET = 2.0
 """In rad: uneven thrust over the attitude loop's stiffness. The observer learns it before the
 vehicle has turned half as far."""
 
 
 def obstacles(model: Model) -> list[str]:
-    return [*_of_layout(model), *_of_thrusters(model), *_of_steering(model), *_of_flow(model)]
+    kinds = _of_layout, _of_deadband, _of_lift, _of_steering, _of_flow, _of_waves
+    return [obstacle for kind in kinds for obstacle in kind(model)]
 
 
 def _of_layout(model: Model) -> Iterator[str]:
@@ -38,20 +39,28 @@ def _of_layout(model: Model) -> Iterator[str]:
                 yield f"neither thrust nor buoyancy keeps it upright in {name}"
 
 
-def _of_thrusters(model: Model) -> Iterator[str]:
+def _of_deadband(model: Model) -> Iterator[str]:
+    vehicle, dynamics, axis = model.vehicle, model.dynamics, model.capability.level_axes[0]
+    deadband = vehicle.plant.thrusters.deadband
+    if (share := deadband / min(t.strength for t in vehicle.thrusters)) > _DEAD:
+        yield f"the plant's deadband of {deadband:g} N is {share:.0%} of a thruster's force"
+    elif deadband and model.travel.hull.speed(BASIS[axis]) < dynamics.speed_at(axis, deadband):
+        yield f"any thrust past the plant's deadband of {deadband:g} N is too much for its hull"
+
+
+def _of_lift(model: Model) -> Iterator[str]:
     vehicle, dynamics, capability = model.vehicle, model.dynamics, model.capability
-    true = vehicle.plant.thrusters
-    if (share := true.deadband / min(t.strength for t in vehicle.thrusters)) > _DEAD:
-        yield f"the plant's deadband of {true.deadband:g} N is {share:.0%} of a thruster's force"
-    if not (dynamics.flies and capability.holds_height):
+    true, up, load = vehicle.plant.thrusters, capability.up_axis, abs(dynamics.net_weight)
+    if not (load and capability.holds_height):
         return
-    up = capability.up_axis
-    most = dynamics.net_weight + capability.spare[up, int(capability.up_body[up] > 0.0)]
-    ratio = (
-        most * (true.gain - true.spread) / (dynamics.net_weight * (1 + vehicle.plant.model_error))
-    )
-    if ratio < _RESERVE:
-        yield f"on the plant its thrust may be only {ratio:.2f} times its weight"
+    sinks = dynamics.net_weight > 0.0
+    most = load + capability.spare[up, int((capability.up_body[up] > 0.0) == sinks)]
+    heavier = 1 + vehicle.plant.model_error * dynamics.flies
+    if (ratio := most * (true.gain - true.spread) / (load * heavier)) < _RESERVE:
+        what = "weight" if sinks else "buoyancy"
+        yield f"on the plant its thrust may be only {ratio:.2f} times its net {what}"
+    if not dynamics.flies:
+        return
     loops = [model.gains.turning[axis] for axis in capability.level_axes]
     if max(true.spread * loop.acceleration / loop.stiffness for loop in loops) > _UPSET:
         yield f"its thrusters are too slow to catch the turn of a {true.spread:.0%} uneven thrust"
@@ -94,3 +103,13 @@ def _of_flow(model: Model) -> Iterator[str]:
     if (limit := travel.hull.speed(level[0])) < flow:
         cause = travel.hull.cause(level[0])
         yield f"the plant's flow reaches {flow:.2g} m/s, and over {limit:.2g} m/s {cause}"
+
+
+def _of_waves(model: Model) -> Iterator[str]:
+    """Loops that answer each wave then have no thrust left for the current."""
+    waves, loop = model.vehicle.plant.waves, model.gains.travel[0]
+    if not (waves.height and model.dynamics.planar) or model.vehicle.environment.wave_period:
+        return
+    ahead = model.engine.forward / model.travel.effort if model.engine else 0.0
+    if waves.height / 2 * (tau / waves.period) ** 2 > max(loop.acceleration, ahead):
+        yield "the plant's waves shake it harder than its thrust can; give environment.wave_period"
