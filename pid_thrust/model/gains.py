@@ -39,11 +39,14 @@ class _Sensing:
     """In m or rad: an error of this size must not saturate the thrusters."""
     lead: float
     """The most by which the derivative may shorten the lag, and so amplify noise."""
+    small_rate: float = 0.0
+    """In rad/s: nor must this, which is a few times a gyro's noise. It halves a gain at most, and
+    only that of a ship, whose torque would otherwise all go on that noise."""
 
 
 _TRAVEL = _Sensing(fastest=5.0, small_error=0.03, lead=3.0)
 _LEANING = _Sensing(fastest=5.0, small_error=0.03, lead=2.0)
-_TURNING = _Sensing(fastest=20.0, small_error=0.03, lead=3.0)
+_TURNING = _Sensing(fastest=20.0, small_error=0.03, lead=3.0, small_rate=0.04)
 
 
 @dataclass(frozen=True)
@@ -172,6 +175,8 @@ def _loop(axis: AxisPlant, sensing: _Sensing, trust: float = 1.0, outer: float =
     """The axis's bandwidth, and PIDs for raw samples."""
     steady = min(sqrt(axis.upset / STIFFNESS), trust * axis.quickest(_MOST_LEAD))
     unsaturated = sqrt(axis.acceleration / (sensing.small_error * STIFFNESS))
+    if sensing.small_rate:
+        unsaturated = clamp(axis.acceleration / sensing.small_rate, unsaturated / 2, unsaturated)
     kp = min(max(trust * axis.quickest(sensing.lead), steady), sensing.fastest, unsaturated)
     # The derivative cancels only as much of the lag as that gain needs.
     left = min(trust * CROSSOVER / kp - axis.delay, axis.lag)

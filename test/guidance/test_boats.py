@@ -2,10 +2,10 @@
 
 from math import cos, pi, radians, sin
 
+import boats
 import numpy as np
 import pytest
 
-from pid_thrust import Vehicle
 from support.boats import Voyage, outboard, twin
 from support.cases import rows, sweep
 from support.vehicles import Loop
@@ -15,7 +15,6 @@ pytestmark = pytest.mark.slow
 NOISE = {f"{what}_noise": 0.001 for what in ("position", "velocity", "attitude", "rate")}
 WRONG = {"plant": {"model_error": 0.1, **NOISE}}
 SEA, SEA_CURRENT = {"plant.preset": "sea"}, [0.12, 0.16, 0.0]
-OTTER = Vehicle.load("otter", {"odometry.rate": 25})
 
 
 def toward(degrees, length):
@@ -61,3 +60,8 @@ def test_azimuths_swing_round_in_a_coast_without_turning_the_hull(distance):
     voyage, bang_bang = Voyage.of(loop, 30), 2 * (distance * 2390 / 700) ** 0.5
     assert voyage.furthest([distance, 0, 0], since=bang_bang + pi / 0.6) < 0.1
     assert np.abs(voyage.yaws).max() < 0.1
+
+
+@pytest.mark.parametrize("order", sweep(["path"], ["target", "trajectory"]))
+def test_the_otter_keeps_within_20_cm_of_a_line_across_a_current_of_30_cm_s(order):
+    assert boats.off_line(order, waited=40.0)[0] < 0.2
