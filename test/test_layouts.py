@@ -119,7 +119,7 @@ def test_a_small_rov_is_steady_in_a_current_and_yaws_only_briefly_as_it_crosses(
 @pytest.mark.parametrize(
     ("name", "most"),
     rows(
-        [("bluerov2", 1.25), ("otter", 1.155), ("milliampere", 1.3)],
+        [("bluerov2", 1.25), ("otter", 1.15), ("milliampere", 1.3)],
         [("bluerov2_heavy", 1.15), ("astrobee", 1.15)],
     ),
 )

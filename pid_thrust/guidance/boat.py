@@ -92,7 +92,8 @@ class BoatLaw(ThrustDirection):
         return clamp(thrust, -most * engine.backward, most * engine.forward)
 
     def _with_helm(self, now: Underway, thrust: float, wanted: float) -> float:
-        """Below steerage way the helm takes over, with a throttle that is as deaf to the waves."""
+        """Below steerage way, and on a ponderous ship, the helm takes over from the attitude loops.
+        The throttle is then as deaf to the waves."""
         engine, speed = self.engine, now.through_water.dot(now.nose)
         astray = angle_between(now.nose, self.direction or now.nose)
         fast = max(abs(wanted), abs(speed)) / engine.steerage_way

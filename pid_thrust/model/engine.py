@@ -34,8 +34,8 @@ _KEEL_LENGTHS = 5.0
 _STEERING_LAGS, _WAVE_TIME = 3.0, 4.0
 """An offset from a line closes in that many lags of the steering, which damps it well, and in no
 less than this many s, so that a small boat does not turn after each wave."""
-_PONDEROUS = 8.0
-"""In s for a quarter turn: about a period of the waves."""
+_PONDEROUS = 12.0
+"""In s for a quarter turn: longer than the period of most waves."""
 _PATIENCE = 6.0
 """In closing times, which leave a four-hundredth of an offset."""
 _RUN_ON, _DEAD_SLOW = 3.0, 0.2

@@ -14,6 +14,7 @@ from pid_thrust.written import Order
 from support.cases import sweep
 from support.faults import FaultyLoop, knowing, offset, silent
 from support.stages import model_of, seen
+from support.vehicles import Loop
 
 ROV, QUAD, BOAT = "bluerov2_heavy", "x500", "otter"
 
@@ -129,3 +130,11 @@ def test_a_heading_that_was_given_up_is_not_reported_as_arrived_later():
     commander.update(seen(0.01), Alarms(), Contact(), aim)
     commander.update(seen(0.02, orientation=north), Alarms(), Contact(), aim)
     assert commander.outcome(id).status == "aborted" and not commander.progress(aim).arrived
+
+
+def test_a_craft_that_races_through_a_wide_tolerance_has_not_arrived_until_it_can_stop_there():
+    """At 1 m/s the Astrobee needs over 10 m to stop, and so passes the target."""
+    loop = Loop("astrobee", start=State(linear_velocity=[1.0, 0, 0]))
+    order = loop.pilot.set_target(position=[2, 0, 0], tolerance=1.0).id
+    assert loop.run(5)[-1][0] > 3
+    assert loop.pilot.outcome(order).status == "active"

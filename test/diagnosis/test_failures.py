@@ -7,6 +7,7 @@ from false_alarms import ordeal
 from pytest import approx
 
 from pid_thrust import Autopilot, Vehicle
+from support.boats import outboard
 from support.cases import sweep
 from support.generated import description
 from support.vehicles import REAL, SPACE, Loop, flying
@@ -152,3 +153,12 @@ def test_it_can_be_told_only_to_report_or_not_to_look(detection, findings):
 def test_pushes_a_tether_the_floor_and_saturation_raise_no_alarm(case):
     result = ordeal(*case, seed=2)
     assert result.findings == set() and result.saturated > 0.0
+
+
+def test_a_boats_only_engine_is_reported_and_not_given_up():
+    loop = Loop(outboard())
+    loop.pilot.set_target(position=[200, 0, 0])
+    loop.run(5)
+    loop.plant.set_health("t0", 0.0)
+    loop.run(20)
+    assert "t0 may have failed" in loop.pilot.findings and loop.pilot.health == {"t0": 1.0}
