@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf
 from typing import NamedTuple
 
@@ -19,6 +20,11 @@ from pid_thrust.signals import Array, Motion
 _ONSET, _ASTRAY = 0.35, 0.6
 """Of what the loss would do to the rate: how near the motion must come to that to begin a test, and
 how far from it ends one."""
+_LATE = (-0.5, 0.0, 0.5, 1.0, 1.5)
+"""In the file's delays: how much later the rotors may truly act. In a quick turn that can look like
+a loss, so no test begins if sound rotors explain half of the jolt at any of these."""
+_WRONG_INERTIA = 0.3
+"""Of the change of rate that sound rotors give: how far off a wrong file may put it."""
 _AUDIBLE, _LEAST_CHANGE = 14.0, 0.1
 """Two samples are compared once the loss could have put this many deviations of the rate's noise
 between them, and this many rad/s."""
@@ -50,6 +56,8 @@ class _Reading(NamedTuple):
     """The force that it gave, if the others gave theirs."""
     misfit: Array
     """The motion's distance from that with this rotor dead, over what the rotor should add."""
+    unexplained: float
+    """In rad/s: its distance from that with every rotor sound, beyond a wrong inertia's."""
 
 
 @dataclass
@@ -112,7 +120,7 @@ class RotorLossTest:
             if last and self._test:
                 health = self._follow(self._test, self._read(*last, estimate, demand), estimate)
             elif last and odometry.now > self._rests_until and self._jolted(*last, estimate):
-                self._begin(self._read(*last, estimate, demand), estimate)
+                self._begin(*last, estimate, demand)
         if (test := self._test) is None:
             return None
         low, high = self._rotors.limits[:, test.suspect].tolist()
@@ -134,10 +142,15 @@ class RotorLossTest:
         risen = (sample.velocity_world - before.velocity_world).dot(up)
         return risen < _RISING * float(estimate.noise[VELOCITY].max())
 
-    def _begin(self, reading: _Reading, estimate: Estimate) -> None:
-        suspect, rotors = int(reading.misfit.argmin()), self._rotors
+    def _begin(self, then: float, before: Motion, estimate: Estimate, demand: Demand) -> None:
+        read = partial(self._read, then, before, estimate, demand)
+        reading, rotors, delay = read(), self._rotors, self._model.gains.delay
+        suspect = int(reading.misfit.argmin())
         borne = reading.commanded.sum() > _AIRBORNE * self._model.dynamics.net_weight
-        if borne and reading.misfit[suspect] < _ONSET:
+        if not (borne and reading.misfit[suspect] < _ONSET):
+            return
+        jolt = self._jolt * (estimate.odometry.sampled - then)
+        if all(read(late * delay).unexplained > jolt / 2 for late in _LATE):
             others = rotors.without(suspect)
             wrench = others.matrix.dot(others.level_forces(self._model))
             self._test = _Test(suspect, estimate.now, wrench, estimate.odometry.motion.rate_body)
@@ -174,9 +187,11 @@ class RotorLossTest:
             and given.mean() < DEAD * commanded.mean()
         )
 
-    def _read(self, then: float, before: Motion, estimate: Estimate, demand: Demand) -> _Reading:
+    def _read(
+        self, then: float, before: Motion, estimate: Estimate, demand: Demand, late: float = 0.0
+    ) -> _Reading:
         odometry, spin = estimate.odometry, self._spin
-        dt, forces = odometry.sampled - then, self._acting((then + odometry.sampled) / 2)
+        dt, forces = odometry.sampled - then, self._acting((then + odometry.sampled) / 2 - late)
 
         def rate_under(forces: Array) -> Vector:
             start = Spin(before.orientation, before.rate_body, forces)
@@ -188,7 +203,9 @@ class RotorLossTest:
         sizes = np.linalg.norm(per_newton, axis=1)
         left = np.array(odometry.motion.rate_body - sound) + per_newton * forces[:, None]
         misfit = np.linalg.norm(left, axis=1) / (sizes * np.maximum(forces, 1e-9 * self._hover))
-        return _Reading(forces, (left * per_newton).sum(axis=1) / sizes**2, misfit)
+        given = (left * per_newton).sum(axis=1) / sizes**2
+        doubt = _WRONG_INERTIA * (sound - before.rate_body).norm()
+        return _Reading(forces, given, misfit, (odometry.motion.rate_body - sound).norm() - doubt)
 
     def _acting(self, time: float) -> Array:
         """The commands after their lag."""
