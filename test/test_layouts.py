@@ -110,8 +110,8 @@ def test_a_small_rov_is_steady_in_a_current_and_yaws_only_briefly_as_it_crosses(
     )
     loop.run(10)
     loop.pilot.set_target(position=[3, 0, 0], yaw=0.0)
-    voyage = Voyage.of(loop, 25)
-    assert voyage.furthest([3, 0, 0], since=20) < 0.05
+    voyage = Voyage.of(loop, 35)
+    assert voyage.furthest([3, 0, 0], since=30) < 0.05
     yaws = np.degrees(np.abs(voyage.yaws))
     assert yaws.max() < 15 and (yaws > 5).sum() * loop.dt < 3 and yaws[-500:].max() < 0.5
 

@@ -51,6 +51,7 @@ class Cascade:
         """Take back the integration that went into accelerations which the thrusters lacked."""
         self.velocity.fell_short(linear_world)
         self.turning.rate.fell_short(angular_body)
+        self._hull.fell_short()
 
     def update(
         self, estimate: Estimate, reference: Reference, disturbance: Trim
@@ -79,7 +80,7 @@ class Cascade:
                     velocity - estimate.current + reference.planned_velocity - reference.velocity
                 )
                 munk = self._hull.munk(to_body @ coming, motion.rate_body, error)
-                load_torque += munk - dynamics.munk(flow)
+                load_torque += (munk - dynamics.munk(flow)) * self._hull.authority(dt)
         else:
             wanted = attitude @ force
             if (force_world := self._tilt.limit(wanted)) != wanted:

@@ -14,6 +14,8 @@ _BARRIER = 0.3
 """How quickly the speed may close on its limit, in 1/s, times the latency."""
 _MEMORY = 20.0
 """In s: how slowly a tilt is forgotten. A limit that came back with each swing would pump it."""
+_FADE = 0.5
+"""In s."""
 _AT_REST = 1e-6
 
 
@@ -21,6 +23,7 @@ class HullControl:
     def __init__(self) -> None:
         self._tilt = 0.0
         """The recent peak, as a fraction of `guidance.max_tilt`."""
+        self._authority, self._short = 1.0, False
 
     def configure(self, model: Model) -> None:
         self._dynamics, self._limits = model.dynamics, model.travel.hull
@@ -30,6 +33,16 @@ class HullControl:
         self._gain = _BARRIER / min(model.gains.travel[0].latency, easing)
         self._driven = model.capability.mask(3)
         self._lags = Vector(*model.capability.lag[3:].tolist())
+
+    def fell_short(self) -> None:
+        self._short = True
+
+    def authority(self, dt: float) -> float:
+        """The fraction of the Munk moment to cancel. It fades while the thrusters fall short, or
+        the allocator would buy that torque with a push aside."""
+        self._authority += (float(not self._short) - self._authority) * low_pass_share(dt, _FADE)
+        self._short = False
+        return self._authority
 
     def munk(self, flow: Vector, rate: Vector, error: Vector) -> Vector:
         """The torque that cancels the Munk moment, for the attitude that the hull will have when

@@ -55,6 +55,8 @@ def bang_bang(
             along = min(along, -needed * clamp(1 - coasting / dt, 0.0, 1.0))
     elif velocity.dot(direction) > -window * drive:
         along = min(along, max(drive / 2, distance / (3 * window) ** 2))
+    else:  # It is going away, and only has to stop.
+        return wanted
     return wanted.without(direction) + direction * min(along, _OVERASKED * drive)
 
 

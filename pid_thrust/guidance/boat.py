@@ -82,23 +82,23 @@ class BoatLaw(ThrustDirection):
                 wanted = now.nose * (self._gear * wanted.norm())
             self.direction = self._heading(now, goal, wanted, stream)
             speed = self._surge(now, wanted, line, offset, stream) - stream.dot(now.nose)
-        thrust = drag + goal.acceleration.dot(now.nose)
-        thrust += (speed - relative.dot(now.nose)) * engine.gain
+        gaining = goal.acceleration.dot(now.nose)
+        thrust = drag + gaining + (speed - relative.dot(now.nose)) * engine.gain
         # A move is planned within the effort. Braking and stemming may take the rest.
         spare = self._pressed or thrust * relative.dot(now.nose) < 0.0
         most = 1 / engine.effort if spare else 1.0
         if engine.ponderous or not engine.pivots:
-            thrust = self._with_helm(now, thrust, speed + stream.dot(now.nose))
+            thrust = self._with_helm(now, thrust, speed + stream.dot(now.nose), gaining)
         return clamp(thrust, -most * engine.backward, most * engine.forward)
 
-    def _with_helm(self, now: Underway, thrust: float, wanted: float) -> float:
+    def _with_helm(self, now: Underway, thrust: float, wanted: float, gaining: float) -> float:
         """Below steerage way, and on a ponderous ship, the helm takes over from the attitude loops.
         The throttle is then as deaf to the waves."""
         engine, speed = self.engine, now.through_water.dot(now.nose)
         astray = angle_between(now.nose, self.direction or now.nose)
         fast = max(abs(wanted), abs(speed)) / engine.steerage_way
         self.on_helm = clamp(2 - max(fast, astray / _STEADY), engine.ponderous, 1.0)
-        gentle = (engine.linear + engine.quadratic * abs(wanted)) * wanted
+        gentle = gaining + (engine.linear + engine.quadratic * abs(wanted)) * wanted
         gain = min((2 + 2 * engine.pivots) * engine.helm_frequency, engine.gain)
         gentle += (wanted - speed) * gain
         thrust += (gentle - thrust) * self.on_helm
@@ -256,6 +256,11 @@ class BoatLaw(ThrustDirection):
         least = min(across, 0.0) - clamp(corridor - off, 0.0, corridor) / time
         most = max(across, 0.0) + clamp(corridor + off, corridor / 4, corridor) * 2 / time
         speed = clamp(speed * sine, least, most) / sine
+        if engine.pivots and not self._streams:
+            # Any more way would swing the bearing at over half its rate of turn, and so circle.
+            circling = offset.dot(offset) / (offset.without(nose).norm() + EPSILON)
+            most = circling * pi / 4 / engine.quarter_turn
+            speed = clamp(speed, -most, most)
         if not (engine.pivots and (setting := stream.dot(aside) - _STREAM_ENDS) > 0.0):
             return speed
         # The stream sets the boat off the line, unless it makes enough way against that.

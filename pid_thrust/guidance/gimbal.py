@@ -21,7 +21,7 @@ _TURNS = 6.0
 """In turning radii: the distance that takes as long as a move's turns do."""
 _PACE = 12.0
 """The least thrust for a distance d in a time T peaks at 6 d / T². The turns double that."""
-_LAGS = 60.0
+_LAGS = 100.0
 """A plan knows no lag, so it lasts for at least this many."""
 _TRIES, _TRIES_A_STEP = 40, 4
 """Iterations: for one first guess, and in one step until a plan is found."""

@@ -153,6 +153,9 @@ class Pointing:
         final = motion.orientation
         if (target.attitude_given or self.use != ALWAYS) and not self._law.keeps_heading:
             final = target.attitude or final
+        elif self._law.direction and self._law.engine.has_keel and not any(target.velocity):
+            # With its present heading the goal would swing as it turns, and it would chase that.
+            final = swing(final @ self._law.engine.nose, self._law.direction) * final
         here = motion.position + motion.orientation @ center
         offset = target.position and self._level(target.position + final @ center - here)
         velocity = motion.orientation @ (motion.velocity_body + motion.rate_body.cross(center))

@@ -100,11 +100,13 @@ class ReferenceFilter:
         wanted = (goal_velocity - self._raw) * gain
         if offset is not None:
             offset = offset - self.lead + goal_velocity.times(limits.delays)
+            chases = limits.tilts and any(goal_velocity)
+            if chases:  # Braking may come unforeseen, and a reversal of tilt takes a window.
+                offset -= (self._raw - goal_velocity) * (self._window / 2)
             closing, slope = self._closing(dt, to_body, offset, effort, turning)
             wanted = wanted * (1 + slope / gain) + offset * (gain * closing)
-            if limits.tilts:
-                relative = self._raw - goal_velocity
-                wanted = bang_bang(wanted, offset, relative, self._ahead, self._window, gain, dt)
+            if limits.tilts and not chases:
+                wanted = bang_bang(wanted, offset, self._raw, self._ahead, self._window, gain, dt)
         if any(goal_acceleration) or any(self._goal_acceleration):
             gap = goal_acceleration.limited(effort * limits.reach.least) - self._goal_acceleration
             self._goal_jerk = gap / (limits.smoothing + dt)

@@ -34,8 +34,8 @@ _KEEL_LENGTHS = 5.0
 _STEERING_LAGS, _WAVE_TIME = 3.0, 4.0
 """An offset from a line closes in that many lags of the steering, which damps it well, and in no
 less than this many s, so that a small boat does not turn after each wave."""
-_PONDEROUS = 12.0
-"""In s for a quarter turn: longer than the period of most waves."""
+_PONDEROUS = 10.0
+"""In s for a quarter turn at full effort: longer than the period of most waves."""
 _PATIENCE = 6.0
 """In closing times, which leave a four-hundredth of an offset."""
 _RUN_ON, _DEAD_SLOW = 3.0, 0.2
@@ -152,7 +152,8 @@ class Engine:
         """In rad/s: of its steering at low speed."""
         self.steering_lag = max(turning.delays) + 1 / turning.tail
         """From asking for a heading a little way off, to having most of it."""
-        self.ponderous = self.has_keel and nose.needed and self.quarter_turn > _PONDEROUS
+        quickest = turning.whole.time_for(pi / 2, UP, self._turns_about)
+        self.ponderous = self.has_keel and nose.needed and quickest > _PONDEROUS
         """Whether it is so slow that thrust which answered each wave would leave none to move."""
         if self.ponderous:
             self.gain = min(self.gain, 4 * self.helm_frequency)

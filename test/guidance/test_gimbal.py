@@ -58,8 +58,8 @@ def rocket(angle=GIMBAL, rate=1.0):
 def test_it_stops_at_its_target_with_the_engine_off(vehicle, goal, velocity):
     loop = Loop(vehicle, REAL, start=State(linear_velocity=velocity))
     order = loop.pilot.set_target(position=goal).id
-    path = loop.run(70)
+    path = loop.run(75 + 10 * velocity[1])
     assert loop.pilot.outcome(order).status == "arrived"
-    assert np.linalg.norm(path[-500:] - goal, axis=1).max() < 0.75
+    assert np.linalg.norm(path[-500:] - goal, axis=1).max() < 0.5
     assert np.linalg.norm(loop.plant.state.linear_velocity) < 0.02
     assert loop.command.forces[0] < 6
