@@ -51,7 +51,7 @@ class Cascade:
         """Take back the integration that went into accelerations which the thrusters lacked."""
         self.velocity.fell_short(linear_world)
         self.turning.rate.fell_short(angular_body)
-        self._hull.fell_short()
+        self._hull.fell_short(linear_world)
 
     def update(
         self, estimate: Estimate, reference: Reference, disturbance: Trim

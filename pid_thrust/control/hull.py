@@ -16,6 +16,8 @@ _MEMORY = 20.0
 """In s: how slowly a tilt is forgotten. A limit that came back with each swing would pump it."""
 _FADE = 0.5
 """In s."""
+_SLIGHT = 0.1
+"""Of the spare acceleration. Thrusters that steer are always a little short."""
 _AT_REST = 1e-6
 
 
@@ -31,11 +33,12 @@ class HullControl:
         easing = max(t.time_constant for t in model.vehicle.thrusters) + model.gains.reaction
         self._max_tilt = model.gains.max_tilt
         self._gain = _BARRIER / min(model.gains.travel[0].latency, easing)
+        self._slight = _SLIGHT * model.gains.travel[0].acceleration
         self._driven = model.capability.mask(3)
         self._lags = Vector(*model.capability.lag[3:].tolist())
 
-    def fell_short(self) -> None:
-        self._short = True
+    def fell_short(self, acceleration: Vector) -> None:
+        self._short = acceleration.norm() > self._slight
 
     def authority(self, dt: float) -> float:
         """The fraction of the Munk moment to cancel. It fades while the thrusters fall short, or
