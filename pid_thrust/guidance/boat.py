@@ -27,6 +27,8 @@ _DRAG_BRAKING = 2 / 3
 """Linear drag adds at least this times its rate and the distance to the speed that can stop."""
 _TAIL, _HOLDING = 0.5, 4.0
 """Time constants, in those of the speed loop: of the last of a move, and of holding a place."""
+_BEARING_RATE = 1 / 6
+"""Of its rate of turn. A boat that made the way to swing its goal's bearing faster would circle."""
 _SEA_ROOM = 1.5
 """In turning radii: a circle that leaves a straight run to the goal, in which to lose way."""
 _COMMITTED = 2 * pi / 3
@@ -257,9 +259,8 @@ class BoatLaw(ThrustDirection):
         most = max(across, 0.0) + clamp(corridor + off, corridor / 4, corridor) * 2 / time
         speed = clamp(speed * sine, least, most) / sine
         if engine.pivots and not self._streams:
-            # Any more way would swing the bearing at over half its rate of turn, and so circle.
             circling = offset.dot(offset) / (offset.without(nose).norm() + EPSILON)
-            most = circling * pi / 4 / engine.quarter_turn
+            most = circling * _BEARING_RATE * pi / 2 / engine.quarter_turn
             speed = clamp(speed, -most, most)
         if not (engine.pivots and (setting := stream.dot(aside) - _STREAM_ENDS) > 0.0):
             return speed
