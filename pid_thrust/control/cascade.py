@@ -80,7 +80,7 @@ class Cascade:
                     velocity - estimate.current + reference.planned_velocity - reference.velocity
                 )
                 munk = self._hull.munk(to_body @ coming, motion.rate_body, error)
-                load_torque += (munk - dynamics.munk(flow)) * self._hull.authority(dt)
+                load_torque += (munk - dynamics.munk(flow)).times(self._hull.authority(dt))
         else:
             wanted = attitude @ force
             if (force_world := self._tilt.limit(wanted)) != wanted:

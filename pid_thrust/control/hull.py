@@ -40,12 +40,12 @@ class HullControl:
     def fell_short(self, acceleration: Vector) -> None:
         self._short = acceleration.norm() > self._slight
 
-    def authority(self, dt: float) -> float:
-        """The fraction of the Munk moment to cancel. It fades while the thrusters fall short, or
-        the allocator would buy that torque with a push aside."""
+    def authority(self, dt: float) -> Vector:
+        """The fraction of the Munk moment to cancel. In roll and pitch it fades while the thrusters
+        fall short, or the allocator would buy that torque with a push aside."""
         self._authority += (float(not self._short) - self._authority) * low_pass_share(dt, _FADE)
         self._short = False
-        return self._authority
+        return Vector(self._authority, self._authority, 1.0)
 
     def munk(self, flow: Vector, rate: Vector, error: Vector) -> Vector:
         """The torque that cancels the Munk moment, for the attitude that the hull will have when
