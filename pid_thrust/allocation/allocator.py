@@ -18,7 +18,7 @@ from pid_thrust.allocation.steering import Steerer
 from pid_thrust.allocation.terms import Terms, UsersParameters, as_extra, named_terms
 from pid_thrust.config.vehicle import Vehicle
 from pid_thrust.errors import ConfigError
-from pid_thrust.geometry import Vector
+from pid_thrust.geometry import Rotation, Vector
 from pid_thrust.model.model import AllocatorSetup
 from pid_thrust.signals import Array, Numbers, as_number, as_vector
 from pid_thrust.vehicle import layout
@@ -147,10 +147,10 @@ class Allocator(Core):
             self._cap = share
             self._configure()
 
-    def prepare_for(self, direction: Vector) -> None:
-        """Turn thrusters that steer to push this way, in the body frame. Zero ends that."""
+    def prepare_for(self, direction: Vector, attitude: Rotation) -> None:
+        """Turn thrusters that steer to push this way, in the world frame. Zero ends that."""
         if self._steerer:
-            self._steerer.upcoming = direction
+            self._steerer.upcoming = attitude.inverse() @ direction
 
     def leave_free(self, axes: Iterable[int]) -> None:
         """Stop caring about these of fx to tz, by index, beside those that cannot be driven."""

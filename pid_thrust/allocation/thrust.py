@@ -38,7 +38,7 @@ class ThrustAllocation:
             achieved = allocator.matrix.dot(forces)
             command = Command(forces, self.feedback.angles, achieved.copy(), achieved)
         else:
-            allocator.prepare_for(estimate.motion.orientation.inverse() @ demand.upcoming)
+            allocator.prepare_for(demand.upcoming, estimate.motion.orientation)
             result = allocator.allocate(request, estimate.tick)
             achieved, requested = result.achieved, result.achieved + result.shortfall
             command = Command(result.forces, result.angles, requested, achieved, result.optimal)

@@ -2,7 +2,6 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from functools import partial
 from math import inf
 from typing import NamedTuple
 
@@ -56,8 +55,6 @@ class _Reading(NamedTuple):
     """The force that it gave, if the others gave theirs."""
     misfit: Array
     """The motion's distance from that with this rotor dead, over what the rotor should add."""
-    unexplained: float
-    """In rad/s: its distance from that with every rotor sound, beyond a wrong inertia's."""
 
 
 @dataclass
@@ -143,17 +140,26 @@ class RotorLossTest:
         return risen < _RISING * float(estimate.noise[VELOCITY].max())
 
     def _begin(self, then: float, before: Motion, estimate: Estimate, demand: Demand) -> None:
-        read = partial(self._read, then, before, estimate, demand)
-        reading, rotors, delay = read(), self._rotors, self._model.gains.delay
+        reading, rotors = self._read(then, before, estimate, demand), self._rotors
         suspect = int(reading.misfit.argmin())
         borne = reading.commanded.sum() > _AIRBORNE * self._model.dynamics.net_weight
-        if not (borne and reading.misfit[suspect] < _ONSET):
-            return
-        jolt = self._jolt * (estimate.odometry.sampled - then)
-        if all(read(late * delay).unexplained > jolt / 2 for late in _LATE):
+        fits = borne and reading.misfit[suspect] < _ONSET
+        if fits and self._unexplained(then, before, estimate, demand):
             others = rotors.without(suspect)
             wrench = others.matrix.dot(others.level_forces(self._model))
             self._test = _Test(suspect, estimate.now, wrench, estimate.odometry.motion.rate_body)
+
+    def _unexplained(self, then: float, before: Motion, estimate: Estimate, demand: Demand) -> bool:
+        """Whether half a jolt is left over with sound rotors, at any timing and a wrong inertia."""
+        odometry, delay = estimate.odometry, self._model.gains.delay
+        dt, midway = odometry.sampled - then, (then + odometry.sampled) / 2
+
+        def left_over(late: float) -> float:
+            sound = self._rate_under(self._acting(midway - late * delay), before, demand, dt)
+            doubt = _WRONG_INERTIA * (sound - before.rate_body).norm()
+            return (odometry.motion.rate_body - sound).norm() - doubt
+
+        return all(left_over(late) > self._jolt * dt / 2 for late in _LATE)
 
     def _follow(
         self, test: _Test, reading: _Reading, estimate: Estimate
@@ -187,15 +193,12 @@ class RotorLossTest:
             and given.mean() < DEAD * commanded.mean()
         )
 
-    def _read(
-        self, then: float, before: Motion, estimate: Estimate, demand: Demand, late: float = 0.0
-    ) -> _Reading:
-        odometry, spin = estimate.odometry, self._spin
-        dt, forces = odometry.sampled - then, self._acting((then + odometry.sampled) / 2 - late)
+    def _read(self, then: float, before: Motion, estimate: Estimate, demand: Demand) -> _Reading:
+        odometry = estimate.odometry
+        dt, forces = odometry.sampled - then, self._acting((then + odometry.sampled) / 2)
 
         def rate_under(forces: Array) -> Vector:
-            start = Spin(before.orientation, before.rate_body, forces)
-            return spin.advance(start, forces, -demand.trim.angular_body, dt).rate
+            return self._rate_under(forces, before, demand, dt)
 
         sound, each = rate_under(forces), np.eye(len(forces))
         per_newton = np.array([rate_under(forces + self._hover * one) - sound for one in each])
@@ -203,9 +206,11 @@ class RotorLossTest:
         sizes = np.linalg.norm(per_newton, axis=1)
         left = np.array(odometry.motion.rate_body - sound) + per_newton * forces[:, None]
         misfit = np.linalg.norm(left, axis=1) / (sizes * np.maximum(forces, 1e-9 * self._hover))
-        given = (left * per_newton).sum(axis=1) / sizes**2
-        doubt = _WRONG_INERTIA * (sound - before.rate_body).norm()
-        return _Reading(forces, given, misfit, (odometry.motion.rate_body - sound).norm() - doubt)
+        return _Reading(forces, (left * per_newton).sum(axis=1) / sizes**2, misfit)
+
+    def _rate_under(self, forces: Array, before: Motion, demand: Demand, dt: float) -> Vector:
+        start = Spin(before.orientation, before.rate_body, forces)
+        return self._spin.advance(start, forces, -demand.trim.angular_body, dt).rate
 
     def _acting(self, time: float) -> Array:
         """The commands after their lag."""
